@@ -1,0 +1,105 @@
+/** Recognising and checking typed arrays and chunks, from any realm. */
+
+import { CodecError } from "./errors.ts";
+import type { Chunk, DataType, NumericArray } from "./types.ts";
+
+interface ArrayConstructor {
+	new (buffer: ArrayBuffer): NumericArray;
+	readonly name: string;
+	readonly BYTES_PER_ELEMENT: number;
+}
+
+const CONSTRUCTORS = {
+	int8: Int8Array,
+	int16: Int16Array,
+	int32: Int32Array,
+	int64: BigInt64Array,
+	uint8: Uint8Array,
+	uint16: Uint16Array,
+	uint32: Uint32Array,
+	uint64: BigUint64Array,
+	float32: Float32Array,
+	float64: Float64Array,
+};
+
+/** A data type, and the type whose typed array carries it in every runtime. */
+export interface TypeInfo {
+	name: DataType;
+	carrier: keyof typeof CONSTRUCTORS;
+}
+
+export function constructorOf(type: TypeInfo): ArrayConstructor {
+	return CONSTRUCTORS[type.carrier];
+}
+
+function className(value: unknown): string {
+	return Object.prototype.toString.call(value).slice(8, -1);
+}
+
+export function isNumericArray(value: unknown): value is NumericArray {
+	return ArrayBuffer.isView(value) && "BYTES_PER_ELEMENT" in value;
+}
+
+export function isChunk(value: unknown): value is Chunk<unknown> {
+	return typeof value === "object" && value !== null && "data" in value && "shape" in value;
+}
+
+/** The data type that a typed array's class stands for. */
+export function typeOfArray(array: NumericArray): DataType {
+	const name = className(array).replace(/^Big|(Clamped)?Array$/g, "");
+	return name.toLowerCase() as DataType;
+}
+
+/** The bytes of a typed array. Moving bytes keeps every bit, and keeps the copies monomorphic. */
+export function bytesOf(array: NumericArray, what: string): Uint8Array {
+	try {
+		return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+	} catch (cause) {
+		const message = `${what} has a detached buffer: it was transferred or recycled`;
+		throw new CodecError("invalid_input", message, { cause });
+	}
+}
+
+export function checkArray(value: unknown, type: TypeInfo, what: string): NumericArray {
+	if (isNumericArray(value)) {
+		const found = typeOfArray(value);
+		if (found === type.carrier || found === type.name) return value;
+	}
+	const expected = `${constructorOf(type).name} for ${type.name}`;
+	throw new CodecError("invalid_input", `${what} must be ${expected}, but is ${className(value)}`);
+}
+
+export function isShape(value: unknown): value is number[] {
+	return Array.isArray(value) && value.every((size) => Number.isSafeInteger(size) && size >= 0);
+}
+
+export function elementCount(shape: readonly number[]): number {
+	return shape.reduce((count, size) => count * size, 1);
+}
+
+export function checkChunk(chunk: unknown, type: TypeInfo): Chunk {
+	if (!isChunk(chunk) || !isShape(chunk.shape)) {
+		const message = "a chunk must be { data, shape, stride }, with a shape of whole numbers";
+		throw new CodecError("invalid_input", message);
+	}
+	const data = checkArray(chunk.data, type, "the chunk's data");
+	const expected = elementCount(chunk.shape);
+	if (data.length !== expected) {
+		const actualBytes = bytesOf(data, "the chunk's data").length;
+		throw new CodecError(
+			"invalid_input",
+			`the chunk has ${data.length} elements (${actualBytes} bytes), but its shape ` +
+				`[${chunk.shape}] needs ${expected} (${expected * data.BYTES_PER_ELEMENT} bytes); ` +
+				"it is truncated, or was written with other metadata",
+		);
+	}
+	return { data, shape: chunk.shape, stride: chunk.stride };
+}
+
+export function overlap(a: Uint8Array, b: Uint8Array): boolean {
+	return (
+		a.buffer === b.buffer &&
+		a.byteOffset < b.byteOffset + b.length &&
+		b.byteOffset < a.byteOffset + a.length
+	);
+}

@@ -1,0 +1,100 @@
+/** The one wasm instance, made on first use, and the errors that come out of it. */
+
+import { CodecError, type ErrorCode } from "./errors.ts";
+import binary from "./generated/binary.js";
+import { blockAddress, blockBytes, initSync } from "./generated/core.js";
+import type { Scalar } from "./types.ts";
+
+interface Blocks {
+	input: Uint8Array;
+	output: Uint8Array;
+}
+
+let memory: WebAssembly.Memory | undefined;
+let views: Blocks | undefined;
+
+function inlinedBytes(): Uint8Array<ArrayBuffer> {
+	const text = atob(binary);
+	const bytes = new Uint8Array(text.length);
+	// `Uint8Array.from` with a callback would take longer than compiling.
+	for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+	return bytes;
+}
+
+function unavailable(cause: unknown): CodecError {
+	return new CodecError(
+		"wasm_unavailable",
+		"WebAssembly could not be started. It needs SIMD (Chrome 96, Firefox 114, Safari 16.4, " +
+			"Node 20 or later). Under a content security policy, add 'wasm-unsafe-eval' to " +
+			"script-src. Where compiling is forbidden, pass the compiled " +
+			`"zarr-scale-offset/wasm" to init(module). The engine said: ${cause}`,
+		{ cause },
+	);
+}
+
+function start(module?: object): WebAssembly.Memory {
+	try {
+		memory ??= initSync({ module: module ?? new WebAssembly.Module(inlinedBytes()) }).memory;
+		return memory;
+	} catch (cause) {
+		throw unavailable(cause);
+	}
+}
+
+/**
+ * Compiles ahead of time, off the main thread. Optional: the first use compiles otherwise.
+ *
+ * @param module A `WebAssembly.Module` of `zarr-scale-offset/wasm`, where compiling is forbidden.
+ */
+export async function init(module?: object): Promise<void> {
+	if (module !== undefined) {
+		if (Object.prototype.toString.call(module) !== "[object WebAssembly.Module]") {
+			throw new CodecError("invalid_input", "init takes a WebAssembly.Module, or nothing");
+		}
+		start(module);
+	} else if (!memory) {
+		const compile = async () => WebAssembly.compile(inlinedBytes());
+		start(await compile().catch((cause) => Promise.reject(unavailable(cause))));
+	}
+}
+
+/** Views of the two fixed blocks. Any call into wasm may grow its memory and detach them. */
+export function blocks(): Blocks {
+	if (!views?.input.length) {
+		const { buffer } = start();
+		const [address, size] = [blockAddress(), blockBytes()];
+		views = {
+			input: new Uint8Array(buffer, address, size),
+			output: new Uint8Array(buffer, address + size, size),
+		};
+	}
+	return views;
+}
+
+/** What Rust throws. */
+interface Failure {
+	code: ErrorCode;
+	message: string;
+	codec?: string;
+	index?: number;
+}
+
+/** Says which element a failure's index means, and what was being done to it. */
+export type Locate = (index: number) => { verb: string; index: number; value: Scalar | undefined };
+
+/** Calls into wasm, starting it if need be, and turns its failures into `CodecError`s. */
+export function call<T>(enter: () => T, locate?: Locate): T {
+	start();
+	try {
+		return enter();
+	} catch (thrown) {
+		if (thrown instanceof Error) throw thrown;
+		const { code, message, codec, index } = thrown as Failure;
+		const element = index === undefined ? undefined : locate?.(index);
+		const where = element ? `cannot ${element.verb} ${element.value} at index ${element.index}: ` : "";
+		throw new CodecError(code, `${codec ? `${codec}: ` : ""}${where}${message}`, {
+			codec,
+			...element,
+		});
+	}
+}

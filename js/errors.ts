@@ -1,0 +1,47 @@
+import type { Scalar } from "./types.ts";
+
+export type ErrorCode =
+	| "invalid_config"
+	| "unsupported_data_type"
+	| "out_of_range"
+	| "inexact"
+	| "not_finite"
+	| "invalid_input"
+	| "wasm_unavailable";
+
+interface Details {
+	codec?: string | undefined;
+	index?: number | undefined;
+	value?: Scalar | undefined;
+	cause?: unknown;
+}
+
+/** Every failure of this package. zarrita passes it on as the `cause` of its own error. */
+export class CodecError extends Error {
+	override readonly name = "CodecError";
+	readonly code: ErrorCode;
+	/** The codec that the failure arose in. */
+	readonly codec: string | undefined;
+	/** For a bad element, the lowest index that fails. */
+	readonly index: number | undefined;
+	/** For a bad element, its value as it was passed in. */
+	readonly value: Scalar | undefined;
+
+	constructor(code: ErrorCode, message: string, details: Details = {}) {
+		super(message, "cause" in details ? { cause: details.cause } : undefined);
+		this.code = code;
+		this.codec = details.codec;
+		this.index = details.index;
+		this.value = details.value;
+	}
+}
+
+/** Runs code that reads a user's object, whose getters and proxies may throw anything. */
+export function reading<T>(what: string, code: ErrorCode, read: () => T): T {
+	try {
+		return read();
+	} catch (cause) {
+		if (cause instanceof CodecError) throw cause;
+		throw new CodecError(code, `${what} could not be read; pass plain data`, { cause });
+	}
+}

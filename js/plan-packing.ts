@@ -1,0 +1,86 @@
+/** Hands data or a range to the planner in wasm. */
+
+import { isNumericArray, typeOfArray } from "./arrays.ts";
+import { call } from "./engine.ts";
+import { CodecError, reading } from "./errors.ts";
+import { Planner } from "./generated/core.js";
+import { BYTES } from "./names.ts";
+import { isRecord, snapshot } from "./snapshot.ts";
+import { stream } from "./stream.ts";
+import type {
+	ArrayOf,
+	CodecMetadata,
+	DataType,
+	MaybeFloat16Array,
+	NumericArray,
+	Scalar,
+	ScalarOf,
+	TypeSpelling,
+} from "./types.ts";
+
+export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
+	dataType: D;
+	min: Scalar;
+	max: Scalar;
+}
+
+export type PackingGoal =
+	| { maxError: number; storedType?: undefined }
+	| { storedType: TypeSpelling; maxError?: undefined };
+
+export interface Packing<D extends DataType = DataType> {
+	dataType: D;
+	/** Ready for `zarr.create`, with `bytes` last. Append a compressor if you want one. */
+	codecs: Required<CodecMetadata>[];
+	fillValue: ScalarOf<D>;
+	storedType: DataType;
+	/** No value of `dataType` in the range comes back further from itself than this. */
+	maxError: number;
+}
+
+type NativeType = `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${32 | 64}`;
+type TypeOfArray<A> =
+	| { [D in NativeType]: A extends ArrayOf<D> ? D : never }[NativeType]
+	| (A extends MaybeFloat16Array ? "float16" : never);
+
+function readGoal(goal: unknown): unknown {
+	const { maxError, storedType } = isRecord(goal) ? goal : ({} as Record<string, unknown>);
+	if (typeof maxError === "number" && storedType === undefined) return maxError;
+	if (typeof storedType === "string" && maxError === undefined) return storedType;
+	const message = "the goal must be either { maxError: number } or { storedType: string }";
+	throw new CodecError("invalid_input", message);
+}
+
+function createPlanner(source: unknown): Planner {
+	if (isNumericArray(source)) return call(() => Planner.empty(typeOfArray(source)));
+	if (!isRecord(source) || !("min" in source && "max" in source)) {
+		const message = "the source must be a typed array or { dataType, min, max }";
+		throw new CodecError("invalid_input", message);
+	}
+	const [dataType, min, max] = [source.dataType, source.min, source.max].map(snapshot);
+	return call(() => Planner.between(dataType, min, max));
+}
+
+/** Chooses codecs and a fill value for data or a range, with a guaranteed error bound. */
+export function planPacking<A extends NumericArray>(
+	data: A,
+	goal: PackingGoal,
+): Packing<TypeOfArray<A>>;
+export function planPacking<D extends TypeSpelling>(
+	range: PackingRange<D>,
+	goal: PackingGoal,
+): Packing<D extends DataType ? D : DataType>;
+export function planPacking(source: unknown, goal: unknown): Packing {
+	const [target, planner] = reading("the source or goal", "invalid_input", () => [
+		readGoal(goal),
+		createPlanner(source),
+	]);
+	try {
+		if (isNumericArray(source)) stream(source, { verb: "pack", run: (n) => planner.scan(n) });
+		const packing: Packing = call(() => planner.plan(target));
+		const codecs = packing.codecs.map(({ name, configuration = {} }) => ({ name, configuration }));
+		return { ...packing, codecs: [...codecs, { name: BYTES, configuration: { endian: "little" } }] };
+	} finally {
+		planner.free();
+	}
+}

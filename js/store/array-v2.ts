@@ -1,0 +1,60 @@
+/** Corrects a v2 array's `.zarray` and `.zattrs`, in place. */
+
+import { CodecError } from "../errors.ts";
+import { CF_FILTER, LEGACY, LEGACY_FILTER } from "../names.ts";
+import { isRecord } from "../snapshot.ts";
+import { type CfOptions, cfAttributeNames, takeCfAttributes } from "./cf.ts";
+import { correctFillValue } from "./fill-value.ts";
+import { type JsonObject, quoteScalars } from "./json.ts";
+
+export function isNumericV2(array: unknown): array is JsonObject & { dtype: string } {
+	return isRecord(array) && typeof array.dtype === "string" && /^[<>|][iuf][1248]$/.test(array.dtype);
+}
+
+function isBigEndian(spelling: unknown): boolean {
+	return typeof spelling === "string" && /^>.*[^1]$/.test(spelling);
+}
+
+/** Renames legacy filters out of zarrita's sight, and returns the type that the last one stores. */
+function protectFilters(filters: unknown[], dtype: string): unknown {
+	let current: unknown = dtype;
+	for (const [position, filter] of filters.entries()) {
+		if (!isRecord(filter) || (filter.id !== "fixedscaleoffset" && filter.id !== LEGACY)) continue;
+		if (isBigEndian(filter.dtype ?? current) !== isBigEndian(current)) {
+			const message = `the filter's dtype ${filter.dtype} has another byte order than ${current}`;
+			throw new CodecError("invalid_config", `${message}; make them agree`, { codec: LEGACY });
+		}
+		current = filter.astype ?? current;
+		filters[position] = quoteScalars({ ...filter, id: LEGACY_FILTER });
+	}
+	return current;
+}
+
+export function correctV2Array(array: unknown, attributes: unknown, cf: CfOptions | undefined) {
+	if (!isNumericV2(array)) return;
+	const filters: unknown[] = Array.isArray(array.filters) ? array.filters : [];
+	const storedType = array.dtype;
+	// zarrita takes the stored byte order from `dtype`.
+	const isStoredBig = isBigEndian(protectFilters(filters, storedType));
+	const order = isStoredBig ? ">" : "<";
+	if (isStoredBig !== isBigEndian(storedType)) array.dtype = order + storedType.slice(1);
+	correctFillValue(array, storedType);
+
+	const isUnpacked = filters.some((filter) => isRecord(filter) && filter.id === CF_FILTER);
+	if (!cf || !isRecord(attributes) || isUnpacked) return;
+	if (!attributes._ARRAY_DIMENSIONS && cfAttributeNames(attributes, cf).length === 0) return;
+	const { fill_value: fillValue, chunks } = array;
+	const facts = {
+		storedType,
+		fillValue,
+		...(fillValue != null && { _FillValue: fillValue }),
+		// zarrita's transposition cannot recognise Fortran order when two strides are equal.
+		copiesChunks: array.order === "F" && Array.isArray(chunks) && chunks.slice(0, -1).includes(1),
+	};
+	const unpacking = takeCfAttributes(attributes, facts, cf);
+	if (!unpacking) return;
+	const { configuration, dataType } = unpacking;
+	array.filters = [{ id: CF_FILTER, ...configuration }, ...filters];
+	array.dtype = `${order}${dataType[0]}${Number(dataType.replace(/\D/g, "")) / 8}`;
+	array.fill_value = unpacking.fillValue;
+}

@@ -1,0 +1,120 @@
+/** Decides what each metadata document needs, and remembers the arrays that cannot be read. */
+
+import { CodecError } from "../errors.ts";
+import { isRecord } from "../snapshot.ts";
+import { correctV2Array, isNumericV2 } from "./array-v2.ts";
+import { correctV3Array } from "./array-v3.ts";
+import { type CfOptions, cfAttributeNames } from "./cf.ts";
+import { type JsonObject, parseDocument, toText } from "./json.ts";
+
+export const METADATA_KEY = /(^|\/)(zarr\.json|\.zarray|\.zattrs|\.zgroup|\.?zmetadata)$/;
+
+/** Splits a key into its folder, with the final slash, and its file name. */
+export function splitKey(key: string): [folder: string, file: string] {
+	const end = key.lastIndexOf("/") + 1;
+	return [key.slice(0, end), key.slice(end)];
+}
+
+function naming(folder: string, error: unknown): CodecError {
+	const array = `array "${folder.replace(/(?<=.)\/$/, "")}"`;
+	if (error instanceof CodecError) {
+		return new CodecError(error.code, `${array}: ${error.message}`, error);
+	}
+	return new CodecError("invalid_config", `${array} has malformed metadata`, { cause: error });
+}
+
+export class Documents {
+	/** Arrays that consolidated metadata describes wrongly, by folder. */
+	readonly #broken = new Map<string, CodecError>();
+
+	constructor(
+		readonly cf: CfOptions | undefined,
+		readonly mayBeRounded: boolean,
+	) {}
+
+	/** A bad array must not stop its group from opening, so it fails when its chunks are touched. */
+	checkChunk(key: string): void {
+		if (this.#broken.size === 0) return;
+		for (let end = key.indexOf("/"); end >= 0; end = key.indexOf("/", end + 1)) {
+			const error = this.#broken.get(key.slice(0, end + 1));
+			if (error) throw error;
+		}
+	}
+
+	forget(folder: string): void {
+		this.#broken.delete(folder);
+	}
+
+	/**
+	 * Returns the corrected document, or `bytes` itself if it needs nothing.
+	 *
+	 * @param readSibling Fetches the other of `.zarray` and `.zattrs`.
+	 */
+	async correct(
+		key: string,
+		bytes: Uint8Array,
+		readSibling: (key: string) => Promise<Uint8Array | undefined>,
+	): Promise<Uint8Array> {
+		const [folder, file] = splitKey(key);
+		const { cf } = this;
+		const { value, hadBareWords } = parseDocument(key, bytes, this.mayBeRounded);
+		if (!isRecord(value)) return bytes;
+		const sibling = async (name: string) => {
+			const found = await readSibling(folder + name);
+			return found && parseDocument(folder + name, found, this.mayBeRounded).value;
+		};
+
+		let edit = () => {};
+		if (file === ".zarray") {
+			const attributes = cf && isNumericV2(value) ? await sibling(".zattrs") : undefined;
+			edit = () => this.#array(folder, () => correctV2Array(value, attributes, cf));
+		} else if (file === ".zattrs" && cf && cfAttributeNames(value, cf).length > 0) {
+			const array = await sibling(".zarray");
+			edit = () => this.#array(folder, () => correctV2Array(array, value, cf));
+		} else if (file === "zarr.json" && value.node_type === "array") {
+			edit = () => this.#array(folder, () => correctV3Array(value, cf));
+		} else if (file === "zarr.json" && isRecord(value.consolidated_metadata)) {
+			const { metadata } = value.consolidated_metadata;
+			edit = () => this.#members(folder, metadata);
+		} else if (file.endsWith("zmetadata")) {
+			edit = () => this.#members(folder, value.metadata);
+		}
+
+		try {
+			const before = toText(value);
+			edit();
+			const after = toText(value);
+			return hadBareWords || after !== before ? new TextEncoder().encode(after) : bytes;
+		} catch (cause) {
+			if (cause instanceof CodecError) throw cause;
+			throw new CodecError("invalid_config", `${key} is nested too deeply`, { cause });
+		}
+	}
+
+	#array(folder: string, correct: () => void): void {
+		try {
+			correct();
+			this.forget(folder);
+		} catch (error) {
+			throw naming(folder, error);
+		}
+	}
+
+	#members(root: string, members: unknown): void {
+		if (!isRecord(members)) return;
+		for (const [path, member] of Object.entries(members)) {
+			const [parent, file] = splitKey(path);
+			const isV2 = file === ".zarray";
+			if (!isV2 && !(isRecord(member) && member.node_type === "array" && file !== ".zattrs")) continue;
+			const folder = root + (isV2 ? parent : `${path}/`).replace(/^\//, "");
+			try {
+				this.#array(folder, () => {
+					if (isV2) correctV2Array(member, members[`${parent}.zattrs`], this.cf);
+					else correctV3Array(member as JsonObject, this.cf);
+				});
+			} catch (error) {
+				this.#broken.set(folder, error as CodecError);
+			}
+		}
+	}
+}

@@ -1,0 +1,13 @@
+import { Plan } from "../plan.ts";
+import { type JsonObject, quoteScalars } from "./json.ts";
+
+/** Respells a numeric array's fill value where zarrita would read another value from it. */
+export function correctFillValue(array: JsonObject, dataType: string): void {
+	const fill = array.fill_value;
+	const isFloat = dataType.includes("f");
+	const isMisread =
+		typeof fill === "string"
+			? !(isFloat && /^(NaN|-?Infinity)$/.test(fill))
+			: !isFloat && (typeof fill === "bigint" || Math.abs(Number(fill)) > Number.MAX_SAFE_INTEGER);
+	if (isMisread) array.fill_value = quoteScalars(new Plan(dataType, [], fill).summary.encodedFill);
+}

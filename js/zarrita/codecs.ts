@@ -1,0 +1,112 @@
+/** The codec classes, in zarrita's interface. Used by hand, each does its own step and no more. */
+
+import { CodecError, reading } from "../errors.ts";
+import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
+import { type CodecSpec, Plan } from "../plan.ts";
+import type { Chunk, CodecMetadata, Direction, NumericArray } from "../types.ts";
+
+/** What zarrita knows about a chunk at one point of its pipeline. */
+export interface CodecMeta {
+	dataType: string;
+	fillValue?: unknown;
+	shape?: readonly number[];
+	codecs?: readonly CodecSpec[];
+}
+
+/** What the meta cannot tell zarrita, but our later codecs must know. */
+interface Truth {
+	shownAs: string;
+	dataType: string;
+	hasFill: boolean;
+}
+
+const TRUTH = Symbol();
+
+function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): { dataType: string; fillValue: unknown } {
+	if (meta.dataType === undefined && "data_type" in meta) {
+		throw new CodecError(
+			"invalid_config",
+			"this zarrita is too old to change a data type in a codec; upgrade to zarrita 0.7.1 or later",
+		);
+	}
+	const truth = meta[TRUTH];
+	// A foreign codec that changed the type has also copied our key, which no longer holds.
+	if (truth?.shownAs !== meta.dataType) return { dataType: meta.dataType, fillValue: meta.fillValue };
+	return { dataType: truth?.dataType, fillValue: truth?.hasFill ? meta.fillValue : undefined };
+}
+
+const Float16 = (globalThis as { Float16Array?: new (buffer: ArrayBufferLike) => NumericArray })
+	.Float16Array;
+
+/** Any run of neighbouring codecs, as one. */
+export class ElementCodec {
+	readonly kind = "array_to_array";
+	/** @internal */
+	readonly plan: Plan;
+	/** The types that zarrita is told of, for the results of each direction. */
+	readonly #shown: Record<Direction, string>;
+
+	/** @internal */
+	constructor(specs: CodecSpec[], meta: CodecMeta) {
+		const { dataType, fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
+		this.plan = new Plan(dataType, specs, fillValue);
+		const { decoded, encoded } = this.plan.summary;
+		const encode = encoded.name === decoded.name ? meta.dataType : encoded.carrier;
+		this.#shown = { decode: meta.dataType, encode };
+	}
+
+	#convert(direction: Direction, input: unknown): Chunk {
+		const chunk = this.plan.chunk(direction, input);
+		if (Float16 && this.#shown[direction] === "float16") chunk.data = new Float16(chunk.data.buffer);
+		return chunk;
+	}
+
+	encode(chunk: Chunk<unknown>): Chunk {
+		return this.#convert("encode", chunk);
+	}
+
+	decode(chunk: Chunk<unknown>): Chunk {
+		return this.#convert("decode", chunk);
+	}
+
+	/** A stored type that zarrita may not know is shown as the integer type that carries it. */
+	getEncodedMeta<Meta extends CodecMeta>(meta: Meta): Omit<Meta, "dataType"> & CodecMeta {
+		const { fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
+		const { encoded, encodedFill, fillIsEncoded } = this.plan.withFill(fillValue).summary;
+		const shownAs = this.#shown.encode;
+		const hasFill = fillIsEncoded && (encodedFill !== undefined || meta.fillValue == null);
+		const needsTruth = shownAs !== encoded.name || !hasFill || TRUTH in meta;
+		return {
+			...meta,
+			dataType: shownAs,
+			...(encodedFill !== undefined && { fillValue: encodedFill }),
+			...(needsTruth && { [TRUTH]: { shownAs, dataType: encoded.name, hasFill } }),
+		};
+	}
+
+	computeEncodedSize(bytes: number): number {
+		return this.plan.encodedSize(bytes);
+	}
+
+	toJSON(): CodecMetadata {
+		return this.plan.toJSON()[0] as CodecMetadata;
+	}
+}
+
+export class ScaleOffset extends ElementCodec {
+	static fromConfig(configuration: unknown, meta: CodecMeta): ScaleOffset {
+		return new ScaleOffset([{ name: SCALE_OFFSET, configuration }], meta);
+	}
+}
+
+export class CastValue extends ElementCodec {
+	static fromConfig(configuration: unknown, meta: CodecMeta): CastValue {
+		return new CastValue([{ name: CAST_VALUE, configuration }], meta);
+	}
+}
+
+export class FixedScaleOffset extends ElementCodec {
+	static fromConfig(configuration: unknown, meta: CodecMeta): FixedScaleOffset {
+		return new FixedScaleOffset([{ name: LEGACY, configuration }], meta);
+	}
+}

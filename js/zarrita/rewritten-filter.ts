@@ -1,0 +1,42 @@
+/**
+ * zarrita turns the v2 `fixedscaleoffset` filter into `scale_offset` and `cast_value` before it
+ * looks in the registry. Their arithmetic differs, so the rewritten chain must be recognised.
+ */
+
+import { BYTES, CAST_VALUE, SCALE_OFFSET } from "../names.ts";
+import type { CodecSpec } from "../plan.ts";
+import { isRecord } from "../snapshot.ts";
+
+function settings(codec: CodecSpec | undefined): Record<string, unknown> {
+	return isRecord(codec?.configuration) ? codec.configuration : {};
+}
+
+/** zarr-python would leave the default rounding out. */
+function isFilterCast(codec: CodecSpec | undefined): boolean {
+	const { rounding, out_of_range, data_type, ...others } = settings(codec);
+	return (
+		codec?.name === CAST_VALUE &&
+		rounding === "nearest-even" &&
+		out_of_range === "wrap" &&
+		typeof data_type === "string" &&
+		Object.keys(others).length === 0
+	);
+}
+
+/** The filter that the codec at `position` came from. Without a cast, it has no `astype`. */
+export function rewrittenFilter(
+	codecs: readonly CodecSpec[],
+	position: number,
+): { scale: number; offset: number; astype?: unknown } | undefined {
+	const { scale, offset, ...others } = settings(codecs[position]);
+	if (codecs[position]?.name !== SCALE_OFFSET || Object.keys(others).length > 0) return undefined;
+	if (typeof scale !== "number" || typeof offset !== "number") return undefined;
+	if (codecs.some((codec) => codec?.name === CAST_VALUE && !isFilterCast(codec))) return undefined;
+
+	// For v2, zarrita adds a `bytes` codec only to say "big-endian".
+	const bytes = codecs.find((codec) => codec?.name === BYTES);
+	const next = codecs[position + 1];
+	if (!isFilterCast(next)) return bytes ? undefined : { scale, offset };
+	if (bytes && settings(bytes).endian !== "big") return undefined;
+	return { scale, offset, astype: settings(next).data_type };
+}

@@ -1,0 +1,78 @@
+/** Neighbouring codecs of ours in one zarrita pipeline, fused into one pass. */
+
+import { CodecError } from "../errors.ts";
+import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
+import type { CodecSpec } from "../plan.ts";
+import type { Chunk, NumericArray, Scalar } from "../types.ts";
+import { type CodecMeta, ElementCodec } from "./codecs.ts";
+import { rewrittenFilter } from "./rewritten-filter.ts";
+
+export class Run {
+	codec!: ElementCodec;
+	readonly #specs: CodecSpec[] = [];
+	#awaitsFilterCast = false;
+	#isAmbiguous = false;
+	/** The stored elements behind each decoded array, for plans that may drift. */
+	readonly #origins = new WeakMap<object, NumericArray>();
+
+	/** @param meta What the run's first codec was given. */
+	constructor(readonly meta: CodecMeta) {}
+
+	append(spec: CodecSpec, position: number, dataType: string): void {
+		const filter = rewrittenFilter(this.meta.codecs ?? [], position);
+		if (this.#awaitsFilterCast) {
+			this.#specs.pop();
+		} else if (filter) {
+			this.#specs.push({ name: LEGACY, configuration: filter });
+			this.#isAmbiguous ||= !filter.astype;
+			if (filter.astype) this.#specs.push(undoFilterCast(filter.astype, dataType));
+		} else {
+			this.#specs.push(spec);
+		}
+		this.#awaitsFilterCast = Boolean(filter?.astype);
+		this.codec = new ElementCodec(this.#specs, this.meta);
+	}
+
+	decode(chunk: Chunk): Chunk {
+		const decoded = this.codec.decode(chunk);
+		if (this.codec.plan.summary.mayDrift) this.#origins.set(decoded.data, chunk.data);
+		return decoded;
+	}
+
+	encode(chunk: Chunk): Chunk {
+		if (this.#isAmbiguous) {
+			throw new CodecError(
+				"invalid_config",
+				'scale_offset without a "bytes" codec cannot be told from a v2 fixedscaleoffset ' +
+					'filter, which stores other values. For a v3 array add { name: "bytes" } to its ' +
+					"codecs; for a v2 array open the store through withScaleOffset",
+				{ codec: SCALE_OFFSET },
+			);
+		}
+		const encoded = this.codec.encode(chunk);
+		// `zarr.set` edits a decoded array in place, so the cells that it left alone can be found.
+		const stored = this.#origins.get(chunk.data);
+		if (stored) {
+			this.codec.plan.array("decode", stored).forEach((before, index) => {
+				if (before === chunk.data[index]) encoded.data[index] = stored[index] as Scalar;
+			});
+		}
+		return encoded;
+	}
+}
+
+/**
+ * The filter covers the cast that follows it. Until that cast proves to be ours and joins the run,
+ * the run must hand on the type that the cast expects.
+ */
+function undoFilterCast(astype: unknown, dataType: string): CodecSpec {
+	if (astype === dataType && !/int8$/.test(dataType)) {
+		throw new CodecError(
+			"invalid_config",
+			"this fixedscaleoffset filter changes the byte order, which zarrita loses; open the " +
+				"store through withScaleOffset",
+			{ codec: LEGACY },
+		);
+	}
+	return { name: CAST_VALUE, configuration: { data_type: dataType } };
+}

@@ -1,0 +1,48 @@
+// Rust → wasm → bindings → one ES module with the binary inlined, and its type declarations.
+
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, run, say } from "./process.mjs";
+import { ensureBindgen, ensurePackages, ensureRust, TARGET } from "./toolchain.mjs";
+
+ensurePackages();
+ensureRust();
+ensureBindgen();
+process.chdir(root);
+
+say("Compiling the Rust core to WebAssembly");
+// Set here because RUSTFLAGS in the environment would override .cargo/config.toml. Panic messages
+// carry source paths, which must not name the machine that built them.
+const cargoHome = process.env.CARGO_HOME || join(process.env.HOME ?? "", ".cargo");
+const flags = ["-Ctarget-feature=+simd128", `--remap-path-prefix=${cargoHome}=cargo`];
+run("cargo", ["build", "--release", "--locked", "--target", TARGET, "--target-dir", "target"], {
+	env: { ...process.env, CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") },
+});
+run("wasm-bindgen", [
+	`target/${TARGET}/release/zarr_scale_offset.wasm`,
+	...["--target", "web", "--omit-default-module-path", "--remove-producers-section"],
+	...["--out-dir", "js/generated", "--out-name", "core"],
+]);
+
+say("Optimising and bundling");
+const wasm = "js/generated/core_bg.wasm";
+const features = ["simd", "bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
+run("wasm-opt", [wasm, "-Os", ...features.map((feature) => `--enable-${feature}`), "-o", wasm]);
+const base64 = readFileSync(wasm).toString("base64");
+writeFileSync("js/generated/binary.js", `export default "${base64}";\n`);
+writeFileSync("js/generated/binary.d.ts", "declare const binary: string;\nexport default binary;\n");
+
+rmSync("dist", { recursive: true, force: true });
+const { build } = await import("esbuild");
+await build({
+	entryPoints: ["js/index.ts"],
+	outfile: "dist/index.js",
+	bundle: true,
+	format: "esm",
+	target: "es2022",
+	logLevel: "warning",
+});
+copyFileSync(wasm, "dist/core.wasm");
+copyFileSync("js/workerd.js", "dist/workerd.js");
+copyFileSync("node_modules/lossless-json/LICENSE.md", "dist/LICENSE.lossless-json.md");
+run("tsc", []);

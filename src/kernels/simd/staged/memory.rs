@@ -1,0 +1,132 @@
+//! Moving elements between their own types and a tile of float64 lanes.
+
+use core::arch::wasm32::*;
+
+use super::super::lanes::{
+    BFloat16, Double, Float16, Floats, ROUNDER, Source, load, low_words, store, store_narrowed,
+};
+use super::{Row, unsettle};
+use crate::rounding::power_of_two;
+use crate::types::{DataType, Format, Specials};
+
+pub type Load = fn(&[u8], &mut [Row]);
+/// The lanes hold values of the type. What is stored for a NaN lane does not matter.
+pub type Store = fn(DataType, &[Row], &mut [u8]);
+
+pub fn loader(data_type: DataType) -> Option<Load> {
+    Some(match data_type {
+        DataType::INT16 => load_exact::<i16>,
+        DataType::UINT16 => load_exact::<u16>,
+        DataType::INT32 => load_exact::<i32>,
+        DataType::UINT32 => load_uint32,
+        DataType::INT64 => load_wide::<true>,
+        DataType::UINT64 => load_wide::<false>,
+        DataType::FLOAT16 => load_exact::<Float16>,
+        DataType::BFLOAT16 => load_exact::<BFloat16>,
+        DataType::FLOAT32 => load_exact::<f32>,
+        DataType::FLOAT64 => load_exact::<f64>,
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn load_rows(bytes: &[u8], size: usize, rows: &mut [Row], four: impl Fn(&[u8]) -> Double) {
+    for (index, row) in rows.iter_mut().enumerate() {
+        let bytes = &bytes[index * 8 * size..][..8 * size];
+        let (Double(a, b), Double(c, d)) = (four(bytes), four(&bytes[4 * size..]));
+        *row = [a, b, c, d];
+    }
+}
+
+fn load_exact<S: Source>(bytes: &[u8], rows: &mut [Row]) {
+    load_rows(bytes, S::SIZE, rows, #[inline(always)] |bytes| S::load(bytes).0);
+}
+
+fn load_uint32(bytes: &[u8], rows: &mut [Row]) {
+    load_rows(bytes, 4, rows, #[inline(always)] |bytes| {
+        let centred = v128_xor(load(bytes), i32x4_splat(i32::MIN));
+        Double::from_i32(centred).add(Double::splat(power_of_two(31)))
+    });
+}
+
+/// Loads 64-bit integers, unsettling those that a lane cannot hold.
+fn load_wide<const SIGNED: bool>(bytes: &[u8], rows: &mut [Row]) {
+    load_rows(bytes, 8, rows, #[inline(always)] |bytes| {
+        let two = |integers| {
+            let beyond = if SIGNED {
+                u64x2_shr(i64x2_add(integers, i64x2_splat(1 << 51)), 52)
+            } else {
+                u64x2_shr(integers, 51)
+            };
+            let floats = f64x2_sub(i64x2_add(integers, f64x2_splat(ROUNDER)), f64x2_splat(ROUNDER));
+            unsettle(floats, i64x2_ne(beyond, i64x2_splat(0)))
+        };
+        Double(two(load(bytes)), two(load(&bytes[16..])))
+    });
+}
+
+pub fn storer(data_type: DataType) -> Option<Store> {
+    Some(match (data_type.format(), data_type.size()) {
+        (Format::Int(_), 1) => store_integers::<1>,
+        (Format::Int(_), 2) => store_integers::<2>,
+        (Format::Int(_), 4) => store_integers::<4>,
+        (Format::Int(_), _) => store_integers::<8>,
+        (Format::Float(format), _) if format.specials == Specials::PowersOfTwo => return None,
+        (Format::Float(_), 1) => store_narrow_floats::<1>,
+        (Format::Float(_), 2) => store_narrow_floats::<2>,
+        (Format::Float(_), 4) => store_singles,
+        (Format::Float(_), _) => |_, rows, bytes| store_rows::<8>(rows, bytes, |x| x),
+    })
+}
+
+/// Stores the low `SIZE` bytes of each lane that `to_bits` gives.
+#[inline(always)]
+fn store_rows<const SIZE: usize>(rows: &[Row], bytes: &mut [u8], to_bits: impl Fn(v128) -> v128) {
+    let low_bytes = u32x4_splat((u64::MAX >> (64 - 8 * SIZE)) as u32);
+    for (index, &[a, b, c, d]) in rows.iter().enumerate() {
+        let bytes = &mut bytes[index * 8 * SIZE..][..8 * SIZE];
+        let (low, high) = (Double(to_bits(a), to_bits(b)), Double(to_bits(c), to_bits(d)));
+        if SIZE == 8 {
+            low.store(bytes);
+            high.store(&mut bytes[32..]);
+        } else {
+            let words = |Double(first, second)| v128_and(low_words(first, second), low_bytes);
+            store_narrowed::<SIZE>(bytes, [words(low), words(high)], i32x4_splat(0));
+        }
+    }
+}
+
+fn store_integers<const SIZE: usize>(_: DataType, rows: &[Row], bytes: &mut [u8]) {
+    let rounder = f64x2_splat(ROUNDER);
+    store_rows::<SIZE>(rows, bytes, |x| {
+        // The rounder's own bits lie above the low 32.
+        let units = f64x2_add(x, rounder);
+        if SIZE == 8 { i64x2_sub(units, rounder) } else { units }
+    });
+}
+
+fn store_singles(_: DataType, rows: &[Row], bytes: &mut [u8]) {
+    for (&[a, b, c, d], bytes) in rows.iter().zip(bytes.as_chunks_mut::<32>().0) {
+        store(bytes, Double(a, b).to_single().0);
+        store(&mut bytes[16..], Double(c, d).to_single().0);
+    }
+}
+
+fn store_narrow_floats<const SIZE: usize>(data_type: DataType, rows: &[Row], bytes: &mut [u8]) {
+    let Some(format) = data_type.as_float() else { return };
+    let smallest_normal = f64x2_splat(power_of_two(format.min_exponent()));
+    // Added to this, a subnormal's pattern appears in the low bits.
+    let aligner = f64x2_splat(format.spacing(0.0) * power_of_two(52));
+    let (rebias, dropped) = (u64x2_splat(format.rebias()), 52 - format.mantissa());
+    let (sign_bit, overflow) = (1 << format.sign_shift(), format.max().next_up());
+    let infinity = f64x2_splat((overflow / format.spacing(overflow)).ceil() * format.spacing(overflow));
+    store_rows::<SIZE>(rows, bytes, #[inline(always)] |x| {
+        // The first value past the largest has the pattern of infinity.
+        let size = f64x2_pmin(f64x2_abs(x), infinity);
+        let normal = u64x2_shr(i64x2_sub(size, rebias), dropped);
+        let is_subnormal = f64x2_lt(size, smallest_normal);
+        let magnitude = v128_bitselect(f64x2_add(size, aligner), normal, is_subnormal);
+        let sign = v128_and(u64x2_shr(x, 63 - format.sign_shift()), u64x2_splat(sign_bit));
+        v128_or(magnitude, sign)
+    });
+}

@@ -1,0 +1,94 @@
+//! The general kernel: any chain, as a series of passes over a small tile of float64 lanes.
+//!
+//! A pass that cannot settle a lane exactly (a mapped key, an overflow, a huge integer) sets it to
+//! NaN, which every later pass keeps. Those lanes are then done by the scalar path, which
+//! remembers recent answers, so a common sentinel costs a look-up.
+
+mod memory;
+mod passes;
+
+use core::arch::wasm32::*;
+
+use passes::Pass;
+
+use super::lanes::{Double, Floats};
+use crate::program::{Program, load_bits, store_bits};
+
+/// Elements per tile. It stays in the first-level cache between passes.
+const TILE: usize = 512;
+
+/// Integers up to this size convert to and from float64 lanes with one addition.
+const EXACT_LIMIT: f64 = ((1u64 << 51) - 1) as f64;
+
+/// Eight lanes, the unit of every loop here.
+type Row = [v128; 4];
+
+pub struct Staged {
+    load: memory::Load,
+    passes: Vec<Pass>,
+    store: memory::Store,
+}
+
+impl Staged {
+    pub fn new(program: &Program) -> Option<Self> {
+        let mut passes = Vec::new();
+        for step in &program.steps {
+            passes::lower(step, &mut passes)?;
+        }
+        Some(Self { load: memory::loader(program.from)?, passes, store: memory::storer(program.to)? })
+    }
+
+    /// Returns how many elements it converted: all, or those before the first that fails.
+    pub fn run(&self, program: &Program, input: &[u8], output: &mut [u8]) -> usize {
+        let (from_size, to_size) = program.sizes();
+        let count = input.len() / from_size;
+        let mut tile = [[f64x2_splat(0.0); 4]; TILE / 8];
+        let mut recent = [None; 16];
+        let mut start = 0;
+        while start < count {
+            let rows = &mut tile[..(count - start).min(TILE) / 8];
+            (self.load)(&input[start * from_size..], rows);
+            self.passes.iter().for_each(|pass| pass.run(rows));
+            (self.store)(program.to, rows, &mut output[start * to_size..]);
+
+            for span in rows.chunks(8) {
+                let mut unsettled = nan_lanes(span);
+                while unsettled != 0 {
+                    let index = start + unsettled.trailing_zeros() as usize;
+                    unsettled &= unsettled - 1;
+                    let bits = load_bits(input, from_size, index);
+                    let slot = &mut recent[(bits.wrapping_mul(HASH_FACTOR) >> 60) as usize];
+                    let result = match *slot {
+                        Some((known, result)) if known == bits => result,
+                        _ if let Some(result) = program.try_element(bits) => {
+                            *slot = Some((bits, result));
+                            result
+                        }
+                        _ => return index,
+                    };
+                    store_bits(output, to_size, index, result);
+                }
+                start += span.len() * 8;
+            }
+        }
+        count
+    }
+}
+
+/// 2^64 divided by the golden ratio, which spreads neighbouring keys apart.
+const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// One bit for each NaN among up to 64 lanes.
+#[inline(always)]
+fn nan_lanes(rows: &[Row]) -> u64 {
+    rows.iter().rev().fold(0, |bits, &[a, b, c, d]| {
+        let masks = i16x8_narrow_i32x4(Double(a, b).is_nan(), Double(c, d).is_nan());
+        bits << 8 | u64::from(i16x8_bitmask(masks))
+    })
+}
+
+/// All ones is a NaN, so OR-ing in a comparison unsettles the lanes where it holds.
+#[inline(always)]
+fn unsettle(lanes: v128, mask: v128) -> v128 {
+    v128_or(lanes, mask)
+}

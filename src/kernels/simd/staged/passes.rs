@@ -1,0 +1,205 @@
+//! The passes of the general kernel, and how steps lower to them.
+
+use core::arch::wasm32::*;
+
+use super::{EXACT_LIMIT, Row, unsettle};
+use crate::rounding::{RangeRule, Rounding, power_of_two};
+use crate::step::{Cast, Operation, Operator, Step};
+use crate::types::{DataType, FloatFormat, Format, Specials};
+
+/// Each key costs a pass. Longer maps are searched by the scalar path.
+const MAX_KEYS: usize = 16;
+
+pub enum Pass {
+    Arithmetic(Operator, f64),
+    ToWhole(Rounding),
+    ToSingle,
+    ToFormat(FloatFormat, Rounding),
+    Clamp(f64, f64),
+    Wrap { min: f64, modulus: f64 },
+    /// Unsettles lanes outside the interval.
+    Within(f64, f64),
+    /// Unsettles lanes equal to the key.
+    Except(f64),
+    /// Unsettles lanes with a fraction.
+    OnlyWhole,
+}
+
+/// Appends the passes for one step, if it has any.
+pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
+    let small = |integer: i128| Some(integer as i64 as f64).filter(|_| integer.abs() >> 51 == 0);
+    match step.operation {
+        Operation::Cast(ref cast) => lower_cast(step, cast, passes)?,
+        Operation::Arithmetic { operator, operand, refuse_overflow } => {
+            passes.push(Pass::Arithmetic(operator, operand));
+            round_to(step.to, Rounding::NearestEven, passes)?;
+            if refuse_overflow || step.to.size() < 4 {
+                passes.push(within(step.to));
+            }
+        }
+        Operation::RoundToWhole => {
+            passes.push(Pass::ToWhole(Rounding::NearestEven));
+            if step.to.size() < 4 {
+                round_to(step.to, Rounding::NearestEven, passes)?;
+                passes.push(within(step.to));
+            }
+        }
+        Operation::Scale { offset, scale } => {
+            passes.push(Pass::Arithmetic(Operator::Add, -small(offset)?));
+            passes.push(Pass::Arithmetic(Operator::Multiply, small(scale)?));
+            // An integer has no -0.
+            passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+            if !step.to.is_integer() {
+                passes.push(within(DataType::INT64));
+                round_to(step.to, Rounding::NearestEven, passes)?;
+            }
+            passes.push(within(step.to));
+        }
+        Operation::Unscale { offset, scale } => {
+            // Below 2^51, a quotient with a remainder cannot round to a whole number.
+            if scale != 1 {
+                passes.push(Pass::Arithmetic(Operator::Divide, small(scale)?));
+                passes.push(Pass::OnlyWhole);
+            }
+            passes.push(Pass::Arithmetic(Operator::Add, small(offset)?));
+            passes.push(within(step.to));
+        }
+        Operation::KeepWithin { min, max } => passes.push(Pass::Within(min, max)),
+    }
+    Some(())
+}
+
+fn lower_cast(step: &Step, cast: &Cast, passes: &mut Vec<Pass>) -> Option<()> {
+    if cast.map.len() + cast.reserved.len() > MAX_KEYS {
+        return None;
+    }
+    let keys = cast.map.keys(step.from).filter(|key| !key.is_nan());
+    passes.extend(keys.map(|key| Pass::Except(key.to_f64())));
+    // A target without infinities or -0 needs its passes even for a source that it contains.
+    if !step.to.contains(step.from) || (!step.from.is_integer() && step.to.size() == 1) {
+        match step.to.format() {
+            Format::Float(_) => {
+                round_to(step.to, cast.rounding, passes)?;
+                passes.push(within(step.to));
+            }
+            Format::Int(format) => {
+                if !step.from.is_integer() {
+                    passes.push(Pass::ToWhole(cast.rounding));
+                }
+                let (min, max) = (format.min() as f64, format.max() as f64);
+                if cast.range == RangeRule::Refuse || format.bits == 64 {
+                    passes.push(within(step.to));
+                } else {
+                    passes.push(within(DataType::INT64));
+                    passes.push(match cast.range {
+                        RangeRule::Clamp => Pass::Clamp(min, max),
+                        _ => Pass::Wrap { min, modulus: max - min + 1.0 },
+                    });
+                }
+                if !step.from.is_integer() {
+                    passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+                }
+            }
+        }
+    }
+    passes.extend(cast.reserved.keys(step.to).map(|code| Pass::Except(code.to_f64())));
+    Some(())
+}
+
+fn round_to(data_type: DataType, rounding: Rounding, passes: &mut Vec<Pass>) -> Option<()> {
+    let format = data_type.as_float().filter(|format| format.specials != Specials::PowersOfTwo)?;
+    match (data_type, rounding) {
+        (DataType::FLOAT64, _) => {}
+        (DataType::FLOAT32, Rounding::NearestEven) => passes.push(Pass::ToSingle),
+        _ => passes.push(Pass::ToFormat(format, rounding)),
+    }
+    if !format.has_negative_zero() {
+        passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+    }
+    Some(())
+}
+
+/// The finite values of a type that a lane holds exactly.
+fn within(data_type: DataType) -> Pass {
+    let (min, max) = data_type.limits();
+    let limit = if data_type.is_integer() { EXACT_LIMIT } else { f64::MAX };
+    Pass::Within(min.to_f64().max(-limit), max.to_f64().min(limit))
+}
+
+#[inline(always)]
+fn each(rows: &mut [Row], operation: impl Fn(v128) -> v128) {
+    for [a, b, c, d] in rows {
+        (*a, *b, *c, *d) = (operation(*a), operation(*b), operation(*c), operation(*d));
+    }
+}
+
+/// Runs `$body` with `$round` bound to the instruction for a rounding mode.
+macro_rules! with_rounding {
+    ($rounding:expr, |$round:ident| $body:expr) => {
+        with_rounding!($rounding, $round, $body, NearestEven f64x2_nearest, TowardsZero f64x2_trunc,
+            TowardsPositive f64x2_ceil, TowardsNegative f64x2_floor, NearestAway nearest_away)
+    };
+    ($rounding:expr, $round:ident, $body:expr, $($mode:ident $instruction:ident),+) => {
+        match $rounding {
+            $(Rounding::$mode => {
+                let $round = |x| $instruction(x);
+                $body
+            })+
+        }
+    };
+}
+
+#[inline(always)]
+fn nearest_away(x: v128) -> v128 {
+    // Just under a half: a whole half would carry the float just below 0.5 up to 1.
+    let nudge = v128_or(f64x2_splat(0.5f64.next_down()), v128_and(x, f64x2_splat(-0.0)));
+    f64x2_trunc(f64x2_add(x, nudge))
+}
+
+impl Pass {
+    pub fn run(&self, rows: &mut [Row]) {
+        let splat = f64x2_splat;
+        match *self {
+            Self::Arithmetic(operator, operand) => {
+                let operand = splat(operand);
+                match operator {
+                    Operator::Add => each(rows, |x| f64x2_add(x, operand)),
+                    Operator::Multiply => each(rows, |x| f64x2_mul(x, operand)),
+                    Operator::Divide => each(rows, |x| f64x2_div(x, operand)),
+                }
+            }
+            Self::ToWhole(rounding) => with_rounding!(rounding, |round| each(rows, round)),
+            Self::ToSingle => each(rows, |x| f64x2_promote_low_f32x4(f32x4_demote_f64x2_zero(x))),
+            Self::ToFormat(format, rounding) => {
+                let floor = splat(power_of_two(format.min_exponent()));
+                let ulp = splat(power_of_two(-(format.mantissa() as i32)));
+                let (exponent, twice_one) = (splat(f64::INFINITY), u64x2_splat(2046 << 52));
+                with_rounding!(rounding, |round| each(rows, #[inline(always)] |x| {
+                    // The spacing is a power of two, so its reciprocal is a subtraction of bits.
+                    let spacing = f64x2_mul(f64x2_pmax(v128_and(x, exponent), floor), ulp);
+                    f64x2_mul(round(f64x2_mul(x, i64x2_sub(twice_one, spacing))), spacing)
+                }));
+            }
+            Self::Clamp(min, max) => {
+                let (min, max) = (splat(min), splat(max));
+                each(rows, |x| f64x2_pmin(f64x2_pmax(x, min), max));
+            }
+            Self::Wrap { min, modulus } => {
+                let (min, reciprocal, modulus) = (splat(min), splat(1.0 / modulus), splat(modulus));
+                each(rows, #[inline(always)] |x| {
+                    let turns = f64x2_floor(f64x2_mul(f64x2_sub(x, min), reciprocal));
+                    f64x2_sub(x, f64x2_mul(turns, modulus))
+                });
+            }
+            Self::Within(min, max) => {
+                let (min, max) = (splat(min), splat(max));
+                each(rows, |x| unsettle(x, v128_or(f64x2_lt(x, min), f64x2_gt(x, max))));
+            }
+            Self::Except(key) => {
+                let key = splat(key);
+                each(rows, |x| unsettle(x, f64x2_eq(x, key)));
+            }
+            Self::OnlyWhole => each(rows, |x| unsettle(x, f64x2_ne(x, f64x2_trunc(x)))),
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! One element of any data type, held exactly.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// Every integer type fits `i128` and every float type fits `f64`, so no type needs its own rules.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Value {
+    Int(i128),
+    Float(f64),
+}
+
+/// A value as JavaScript holds it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Scalar {
+    Number(f64),
+    BigInt(i128),
+}
+
+/// Up to this magnitude, a float64 that holds an integer was not rounded from another integer.
+pub const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
+
+impl Value {
+    /// The nearest float64.
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Int(integer) => match i64::try_from(integer) {
+                Ok(narrow) => narrow as f64,
+                Err(_) => integer as f64,
+            },
+            Self::Float(float) => float,
+        }
+    }
+
+    /// The value as an integer, if it is a whole number no wider than the widest type.
+    pub fn to_whole(self) -> Option<i128> {
+        match self {
+            Self::Int(integer) => Some(integer),
+            Self::Float(float) => {
+                (float.trunc() == float && float.abs() <= u64::MAX as f64).then_some(float as i128)
+            }
+        }
+    }
+
+    pub fn is_nan(self) -> bool {
+        matches!(self, Self::Float(float) if float.is_nan())
+    }
+
+    pub fn is_finite(self) -> bool {
+        !matches!(self, Self::Float(float) if !float.is_finite())
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Int(integer) => write!(out, "{integer}"),
+            #[cfg(target_arch = "wasm32")]
+            Self::Float(float) => out.write_str(&crate::wasm::decimal::format(float)),
+            #[cfg(not(target_arch = "wasm32"))]
+            Self::Float(float) => write!(out, "{float}"),
+        }
+    }
+}
