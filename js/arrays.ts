@@ -69,8 +69,13 @@ export function checkArray(value: unknown, type: TypeInfo, what: string): Numeri
 	throw new CodecError("invalid_input", `${what} must be ${expected}, but is ${className(value)}`);
 }
 
+/** NumPy's limit. */
+const MAX_DIMENSIONS = 64;
+
 export function isShape(value: unknown): value is number[] {
-	return Array.isArray(value) && value.every((size) => Number.isSafeInteger(size) && size >= 0);
+	if (!Array.isArray(value) || value.length > MAX_DIMENSIONS) return false;
+	// Unlike `every`, this visits holes.
+	return value.findIndex((size) => !(Number.isSafeInteger(size) && size >= 0)) < 0;
 }
 
 export function elementCount(shape: readonly number[]): number {

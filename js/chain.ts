@@ -53,7 +53,9 @@ function ownCodecs(list: unknown, depth = 0): CodecSpec[] {
 	}
 	const specs: CodecSpec[] = [];
 	for (const entry of list) {
-		const { name, configuration } = isRecord(entry) ? entry : { name: entry, configuration: undefined };
+		const { name, configuration } = isRecord(entry)
+			? entry
+			: { name: entry, configuration: undefined };
 		if (name === BYTES) break;
 		if (name === SHARDING) {
 			return specs.concat(ownCodecs(isRecord(configuration) && configuration.codecs, depth + 1));

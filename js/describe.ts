@@ -11,7 +11,7 @@ import {
 import { call } from "./engine.ts";
 import { CodecError, reading } from "./errors.ts";
 import { typeName } from "./generated/core.js";
-import { SHARDING } from "./names.ts";
+import { MAX_CODECS, SHARDING } from "./names.ts";
 import type { Plan } from "./plan.ts";
 import { isRecord, snapshot } from "./snapshot.ts";
 import type { DataType, Scalar, TypeSpelling } from "./types.ts";
@@ -48,7 +48,8 @@ function firstMember(source: unknown, ...keys: string[]): unknown {
 function chunking(source: unknown): Pick<Description, "chunkShape" | "shardShape"> {
 	const grid = member(source, "chunk_grid", "configuration", "chunk_shape");
 	const codecs = member(source, "codecs");
-	const shard = Array.isArray(codecs) && codecs.find((codec) => codec?.name === SHARDING);
+	const shard =
+		Array.isArray(codecs) && codecs.slice(0, MAX_CODECS).find((codec) => codec?.name === SHARDING);
 	const [chunkShape, shardShape] = shard
 		? [member(shard, "configuration", "chunk_shape"), grid]
 		: [grid ?? firstMember(source, "chunkShape", "chunks"), member(source, "shardShape")];
@@ -104,7 +105,8 @@ export function resolve(plan: Plan, source: unknown): ResolvedDescription {
 		const message = `the chain encodes ${decoded.name}, but the source is ${description.dataType}`;
 		throw new CodecError("invalid_input", message);
 	}
-	const fillValue = ownFill === undefined ? encodedFill : plan.withFill(ownFill).summary.encodedFill;
+	const fillValue =
+		ownFill === undefined ? encodedFill : plan.withFill(ownFill).summary.encodedFill;
 	return {
 		...description,
 		dataType: encoded.name,

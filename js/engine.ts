@@ -1,8 +1,8 @@
 /** The one wasm instance, made on first use, and the errors that come out of it. */
 
 import { CodecError, type ErrorCode } from "./errors.ts";
-import binary from "./generated/binary.js";
 import { blockAddress, blockBytes, initSync } from "./generated/core.js";
+import { inlinedBytes } from "./inlined.ts";
 import type { Scalar } from "./types.ts";
 
 interface Blocks {
@@ -12,14 +12,6 @@ interface Blocks {
 
 let memory: WebAssembly.Memory | undefined;
 let views: Blocks | undefined;
-
-function inlinedBytes(): Uint8Array<ArrayBuffer> {
-	const text = atob(binary);
-	const bytes = new Uint8Array(text.length);
-	// `Uint8Array.from` with a callback would take longer than compiling.
-	for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-	return bytes;
-}
 
 function unavailable(cause: unknown): CodecError {
 	return new CodecError(
@@ -72,12 +64,7 @@ export function blocks(): Blocks {
 }
 
 /** What Rust throws. */
-interface Failure {
-	code: ErrorCode;
-	message: string;
-	codec?: string;
-	index?: number;
-}
+type Failure = [code: ErrorCode, message: string, codec?: string, index?: number];
 
 /** Says which element a failure's index means, and what was being done to it. */
 export type Locate = (index: number) => { verb: string; index: number; value: Scalar | undefined };
@@ -89,9 +76,11 @@ export function call<T>(enter: () => T, locate?: Locate): T {
 		return enter();
 	} catch (thrown) {
 		if (thrown instanceof Error) throw thrown;
-		const { code, message, codec, index } = thrown as Failure;
+		const [code, message, codec, index] = thrown as Failure;
 		const element = index === undefined ? undefined : locate?.(index);
-		const where = element ? `cannot ${element.verb} ${element.value} at index ${element.index}: ` : "";
+		const where = element
+			? `cannot ${element.verb} ${element.value} at index ${element.index}: `
+			: "";
 		throw new CodecError(code, `${codec ? `${codec}: ` : ""}${where}${message}`, {
 			codec,
 			...element,

@@ -12,6 +12,9 @@ export const PRIVATE = "zarr-scale-offset.";
 export const LEGACY_FILTER = `${PRIVATE}fixedscaleoffset`;
 export const CF_FILTER = `${PRIVATE}cf`;
 
+/** Far more than any real pipeline has. It keeps searches through one short. */
+export const MAX_CODECS = 64;
+
 export function isOurs(name: unknown): boolean {
 	return name === SCALE_OFFSET || name === CAST_VALUE || name === LEGACY;
 }

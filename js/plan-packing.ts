@@ -25,8 +25,7 @@ export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
 }
 
 export type PackingGoal =
-	| { maxError: number; storedType?: undefined }
-	| { storedType: TypeSpelling; maxError?: undefined };
+	{ maxError: number; storedType?: undefined } | { storedType: TypeSpelling; maxError?: undefined };
 
 export interface Packing<D extends DataType = DataType> {
 	dataType: D;
@@ -77,9 +76,10 @@ export function planPacking(source: unknown, goal: unknown): Packing {
 	]);
 	try {
 		if (isNumericArray(source)) stream(source, { verb: "pack", run: (n) => planner.scan(n) });
-		const packing: Packing = call(() => planner.plan(target));
-		const codecs = packing.codecs.map(({ name, configuration = {} }) => ({ name, configuration }));
-		return { ...packing, codecs: [...codecs, { name: BYTES, configuration: { endian: "little" } }] };
+		const [own, [dataType, fillValue, storedType, maxError]] = call(() => planner.plan(target));
+		const all: CodecMetadata[] = [...own, { name: BYTES, configuration: { endian: "little" } }];
+		const codecs = all.map(({ name, configuration = {} }) => ({ name, configuration }));
+		return { dataType, codecs, fillValue, storedType, maxError };
 	} finally {
 		planner.free();
 	}

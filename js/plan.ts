@@ -5,7 +5,14 @@
  * plans keep their wasm side; the others keep their configuration and compile again if used.
  */
 
-import { bytesOf, checkArray, checkChunk, constructorOf, overlap, type TypeInfo } from "./arrays.ts";
+import {
+	bytesOf,
+	checkArray,
+	checkChunk,
+	constructorOf,
+	overlap,
+	type TypeInfo,
+} from "./arrays.ts";
 import { call } from "./engine.ts";
 import { CodecError } from "./errors.ts";
 import { CompiledChain, canonicalCodecs } from "./generated/core.js";
@@ -31,6 +38,13 @@ interface Summary {
 	pairs: number;
 }
 
+function summarise(compiled: CompiledChain): Summary {
+	const [from, to, encodedFill, fillIsEncoded, mayDrift, pairs] = compiled.summary();
+	const decoded = { name: from[0], carrier: from[1] };
+	const encoded = { name: to[0], carrier: to[1] };
+	return { decoded, encoded, encodedFill, fillIsEncoded, mayDrift, pairs };
+}
+
 /** The budget for compiled plans, in map entries of 24 bytes. Any plan costs a base amount. */
 const RESIDENT_PAIRS = 300_000;
 const BASE_PAIRS = 500;
@@ -45,7 +59,7 @@ export class Plan {
 	constructor(dataType: unknown, codecs: CodecSpec[], fillValue?: unknown) {
 		this.#source = [snapshot(dataType), snapshot(codecs), snapshot(fillValue)];
 		const compiled = this.#compile();
-		this.summary = compiled.summary();
+		this.summary = summarise(compiled);
 		this.#admit(compiled);
 	}
 

@@ -2,6 +2,7 @@
 
 import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { inlinedSource } from "./inline.mjs";
 import { root, run, say } from "./process.mjs";
 import { ensureBindgen, ensurePackages, ensureRust, TARGET } from "./toolchain.mjs";
 
@@ -26,11 +27,18 @@ run("wasm-bindgen", [
 
 say("Optimising and bundling");
 const wasm = "js/generated/core_bg.wasm";
-const features = ["simd", "bulk-memory", "nontrapping-float-to-int", "reference-types", "multivalue"];
-run("wasm-opt", [wasm, "-Os", ...features.map((feature) => `--enable-${feature}`), "-o", wasm]);
-const base64 = readFileSync(wasm).toString("base64");
-writeFileSync("js/generated/binary.js", `export default "${base64}";\n`);
-writeFileSync("js/generated/binary.d.ts", "declare const binary: string;\nexport default binary;\n");
+const features = [
+	"simd",
+	"bulk-memory",
+	"nontrapping-float-to-int",
+	"reference-types",
+	"multivalue",
+];
+// Repeated code compresses better than it inlines, and kernels of one family compress best together.
+const passes = ["-Oz", "--one-caller-inline-max-function-size=0", "--reorder-functions-by-name"];
+const enabled = features.map((feature) => `--enable-${feature}`);
+run("wasm-opt", [wasm, ...passes, ...enabled, "--strip-target-features", "-o", wasm]);
+writeFileSync("js/generated/binary.ts", inlinedSource(readFileSync(wasm)));
 
 rmSync("dist", { recursive: true, force: true });
 const { build } = await import("esbuild");
@@ -46,3 +54,4 @@ copyFileSync(wasm, "dist/core.wasm");
 copyFileSync("js/workerd.js", "dist/workerd.js");
 copyFileSync("node_modules/lossless-json/LICENSE.md", "dist/LICENSE.lossless-json.md");
 run("tsc", []);
+rmSync("dist/types/generated", { recursive: true });

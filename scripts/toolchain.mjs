@@ -49,13 +49,25 @@ export function ensureProgram(name) {
 	return which(name);
 }
 
+/** The oldest and newest lines that are tested. Only the newer has Float16Array. */
+export const NODE_VERSIONS = [20, 24];
+
+/** The path of a Node of this major version, or undefined. */
+export function obtainNode(version) {
+	if (Number.parseInt(process.versions.node, 10) === version) return process.execPath;
+	const folder = fromConda(`node-${version}`, `nodejs=${version}`);
+	return folder && join(folder, "node");
+}
+
 function rustIsRecent() {
 	const version = output("rustc", "--version")?.split(" ")[1];
 	return version?.localeCompare(OLDEST_RUST, "en", { numeric: true }) >= 0;
 }
 
 function rustIsReady() {
-	return rustIsRecent() && existsSync(output("rustc", "--print", "target-libdir", "--target", TARGET));
+	return (
+		rustIsRecent() && existsSync(output("rustc", "--print", "target-libdir", "--target", TARGET))
+	);
 }
 
 export function ensureRust() {
@@ -92,7 +104,7 @@ export function ensureBindgen() {
 }
 
 /** Installs a folder's npm packages, unless they are newer than its lock file. */
-export function ensurePackages(folder = root) {
+export function ensurePackages(folder = root, { runScripts = false } = {}) {
 	const modified = (path) => statSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 	const installed = modified("node_modules/.package-lock.json");
 	// `prepare` runs inside an installation, which must not start another.
@@ -100,7 +112,12 @@ export function ensurePackages(folder = root) {
 	if (!isInstalling && installed < modified("package-lock.json")) {
 		say("Installing npm packages");
 		// `npm pack --dry-run` and `npm install --global` pass their flags down through the environment.
-		const flags = ["--ignore-scripts", "--include=dev", "--dry-run=false", "--global=false"];
+		const flags = [
+			`--ignore-scripts=${!runScripts}`,
+			"--include=dev",
+			"--dry-run=false",
+			"--global=false",
+		];
 		run("npm", ["ci", ...flags], { cwd: folder });
 	}
 	prependToPath(join(folder, "node_modules", ".bin"));

@@ -46,9 +46,9 @@ impl Chain {
             if let Some((_, value)) = fill_here.filter(|_| fill_is_encoded) {
                 let encoded = codec.encode_value(value);
                 if codec.fill == FillRule::Encoded {
-                    let encoded = encoded.map_err(|error| Error {
-                        message: format!("cannot encode the fill value {value}: {error}"),
-                        ..error
+                    let encoded = encoded.map_err(|error| {
+                        error
+                            .reworded(format_args!("cannot encode the fill value {value}: {error}"))
                     })?;
                     fill = Ok(Some((codec.encoded_type, encoded)));
                 } else {
@@ -99,14 +99,14 @@ impl Chain {
 
     /// Converts little-endian elements. `output` must have room for exactly as many.
     pub fn run(&self, direction: Direction, input: &[u8], output: &mut [u8]) -> Result<()> {
-        self.program(direction)?.run(input, output).map_err(|mut error| {
-            if direction == Direction::Encode && self.only_whole_chunks {
-                error.message.push_str(
-                    ". This array's fill value cannot be encoded, so it takes only whole chunks; \
-                     scale_offset and cast_value can give the fill value a code",
-                );
+        self.program(direction)?.run(input, output).map_err(|error| {
+            if direction == Direction::Decode || !self.only_whole_chunks {
+                return error;
             }
-            error
+            error.reworded(format_args!(
+                "{error}. This array's fill value cannot be encoded, so it takes only whole \
+                 chunks; scale_offset and cast_value can give the fill value a code"
+            ))
         })
     }
 
@@ -116,7 +116,8 @@ impl Chain {
             Direction::Encode => (self.data_type, self.encoded_type),
             Direction::Decode => (self.encoded_type, self.data_type),
         };
-        let value = scalar::datum(given, from).map_err(|error| error.with_code(Code::InvalidInput).at(0))?;
+        let value = scalar::datum(given, from)
+            .map_err(|error| error.with_code(Code::InvalidInput).at(0))?;
         let mut output = [0; 8];
         let input = from.write(value).to_le_bytes();
         self.run(direction, &input[..from.size()], &mut output[..to.size()])?;

@@ -1,9 +1,8 @@
 //! The one error type. It becomes `CodecError` in JavaScript.
 
-use serde::Serialize;
+use std::fmt::Arguments;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Code {
     InvalidConfig,
     UnsupportedDataType,
@@ -13,9 +12,21 @@ pub enum Code {
     InvalidInput,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+impl Code {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InvalidConfig => "invalid_config",
+            Self::UnsupportedDataType => "unsupported_data_type",
+            Self::OutOfRange => "out_of_range",
+            Self::Inexact => "inexact",
+            Self::NotFinite => "not_finite",
+            Self::InvalidInput => "invalid_input",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Failure {
     pub code: Code,
     pub message: String,
     pub codec: Option<&'static str>,
@@ -23,30 +34,52 @@ pub struct Error {
     pub index: Option<u32>,
 }
 
+/// Boxed, so that each `?` moves one pointer, which keeps the binary small.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(pub Box<Failure>);
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    pub(crate) fn new(code: Code, message: String) -> Self {
-        Self { code, message, codec: None, index: None }
+    #[inline(never)]
+    pub(crate) fn new(code: Code, message: Arguments) -> Self {
+        Self(Box::new(Failure {
+            code,
+            message: std::fmt::format(message),
+            codec: None,
+            index: None,
+        }))
     }
 
-    pub(crate) fn in_codec(self, codec: &'static str) -> Self {
-        Self { codec: Some(codec), ..self }
+    pub(crate) fn in_codec(mut self, codec: &'static str) -> Self {
+        self.0.codec = Some(codec);
+        self
     }
 
-    pub(crate) fn at(self, index: usize) -> Self {
-        Self { index: Some(index as u32), ..self }
+    pub(crate) fn at(mut self, index: usize) -> Self {
+        self.0.index = Some(index as u32);
+        self
     }
 
-    pub(crate) fn with_code(self, code: Code) -> Self {
-        Self { code, ..self }
+    pub(crate) fn with_code(mut self, code: Code) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    /// The same failure, in other words.
+    #[inline(never)]
+    pub(crate) fn reworded(&self, message: Arguments) -> Self {
+        let mut error = self.clone();
+        error.0.message = std::fmt::format(message);
+        error
     }
 }
 
 /// Builds an [`Error`] from the name of a [`Code`] and a format string.
 macro_rules! error {
     ($code:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::Code::$code, format!($($message)+))
+        $crate::Error::new($crate::Code::$code, format_args!($($message)+))
     };
 }
 pub(crate) use error;

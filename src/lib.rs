@@ -22,7 +22,7 @@ mod wasm;
 pub use chain::{Chain, Direction};
 pub use codecs::cf::Unpacked;
 pub use config::{Json, View};
-pub use error::{Code, Error, Result};
+pub use error::{Code, Error, Failure, Result};
 pub use packing::{Extent, Goal, Packing};
 pub use program::Program;
 pub use types::DataType;

@@ -68,10 +68,15 @@ impl Program {
         Ok(())
     }
 
+    /// Which kernel runs this program. Tests pin it, so that a hot pair cannot slow down unseen.
+    pub fn kernel_name(&self) -> &'static str {
+        Kernel::choose(self).name()
+    }
+
     /// The number of table entries held, which is what makes a program large.
     pub(crate) fn pairs(&self) -> usize {
         let pairs_of = |step: &Step| match &step.operation {
-            Operation::Cast(cast) => cast.map.len() + cast.reserved.len(),
+            Operation::Cast(cast) => cast.pairs(),
             _ => 0,
         };
         self.steps.iter().map(pairs_of).sum()

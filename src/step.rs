@@ -5,7 +5,7 @@ use crate::error::{Error, error};
 use crate::rounding::{RangeRule, Rounding};
 use crate::scalar_map::ScalarMap;
 use crate::types::{DataType, Misfit};
-use crate::value::Value;
+use crate::value::{Value, quotient};
 
 /// Subtraction is the addition of the negated operand, bit for bit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,19 +25,39 @@ pub struct Cast {
     pub reserved: ScalarMap,
 }
 
+impl Cast {
+    /// The number of values that get special treatment.
+    pub fn pairs(&self) -> usize {
+        self.map.len() + self.reserved.len()
+    }
+}
+
 #[derive(Clone)]
 pub enum Operation {
     Cast(Cast),
     /// One float operation, rounded to the step's type.
-    Arithmetic { operator: Operator, operand: f64, refuse_overflow: bool },
+    Arithmetic {
+        operator: Operator,
+        operand: f64,
+        refuse_overflow: bool,
+    },
     /// Rounds a float to a whole number, nearest-even.
     RoundToWhole,
     /// `(x - offset) * scale` on integers, exactly, then converted to the step's type.
-    Scale { offset: i128, scale: i128 },
+    Scale {
+        offset: i128,
+        scale: i128,
+    },
     /// `x / scale + offset` on integers, exactly.
-    Unscale { offset: i128, scale: i128 },
+    Unscale {
+        offset: i128,
+        scale: i128,
+    },
     /// Turns floats outside the interval into NaN.
-    KeepWithin { min: f64, max: f64 },
+    KeepWithin {
+        min: f64,
+        max: f64,
+    },
 }
 
 #[derive(Clone)]
@@ -52,7 +72,7 @@ pub struct Step {
 #[derive(Clone, Copy)]
 pub enum Fault {
     Misfit(Misfit, Value),
-    Remainder { dividend: i128, scale: i128 },
+    Remainder { dividend: Value, scale: Value },
     Reserved(Value),
 }
 
@@ -98,9 +118,9 @@ impl Step {
             }
             Operation::Unscale { offset, scale } => {
                 let dividend = whole();
-                let quotient = dividend / scale;
+                let quotient = quotient(dividend, scale);
                 if quotient * scale != dividend {
-                    return Err(Fault::Remainder { dividend, scale });
+                    return Err(Fault::Remainder { dividend: value, scale: Value::Int(scale) });
                 }
                 checked(Value::Int(quotient + offset))
             }

@@ -53,10 +53,20 @@ impl Value {
     }
 }
 
+/// Divides towards zero. Both magnitudes must fit 64 bits, which is many times faster than 128.
+pub fn quotient(dividend: i128, divisor: i128) -> i128 {
+    let magnitude = i128::from(dividend.unsigned_abs() as u64 / divisor.unsigned_abs() as u64);
+    if (dividend < 0) == (divisor < 0) { magnitude } else { -magnitude }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
-            Self::Int(integer) => write!(out, "{integer}"),
+            // Formatting 128 bits would add two kilobytes, for values that no type holds.
+            Self::Int(integer) => match u64::try_from(integer.unsigned_abs()) {
+                Ok(magnitude) => write!(out, "{}{magnitude}", if integer < 0 { "-" } else { "" }),
+                Err(_) => Self::Float(integer as f64).fmt(out),
+            },
             #[cfg(target_arch = "wasm32")]
             Self::Float(float) => out.write_str(&crate::wasm::decimal::format(float)),
             #[cfg(not(target_arch = "wasm32"))]

@@ -8,7 +8,9 @@ import { correctFillValue } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
 
 export function isNumericV2(array: unknown): array is JsonObject & { dtype: string } {
-	return isRecord(array) && typeof array.dtype === "string" && /^[<>|][iuf][1248]$/.test(array.dtype);
+	return (
+		isRecord(array) && typeof array.dtype === "string" && /^[<>|][iuf][1248]$/.test(array.dtype)
+	);
 }
 
 function isBigEndian(spelling: unknown): boolean {

@@ -1,7 +1,7 @@
 /** Corrects a v3 array's `zarr.json`, in place. */
 
 import { CodecError } from "../errors.ts";
-import { BYTES, CF_FILTER, isOurs, SHARDING } from "../names.ts";
+import { BYTES, CF_FILTER, isOurs, MAX_CODECS, SHARDING } from "../names.ts";
 import type { CodecSpec } from "../plan.ts";
 import { isRecord } from "../snapshot.ts";
 import { rewrittenFilter } from "../zarrita/rewritten-filter.ts";
@@ -51,9 +51,6 @@ function markAsV3(codecs: CodecSpec[]): void {
 		codecs.splice(end, 0, { name: BYTES, configuration: { endian: "little" } });
 	}
 }
-
-/** Far more than any real pipeline; it keeps the searches above short. */
-const MAX_CODECS = 64;
 
 export function correctV3Array(array: JsonObject, cf: CfOptions | undefined): void {
 	const codecs = moveIntoShard(array);

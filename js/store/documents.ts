@@ -58,7 +58,7 @@ export class Documents {
 		const [folder, file] = splitKey(key);
 		const { cf } = this;
 		const { value, hadBareWords } = parseDocument(key, bytes, this.mayBeRounded);
-		if (!isRecord(value)) return bytes;
+		if (!isRecord(value)) throw new CodecError("invalid_config", `${key} is not a JSON object`);
 		const sibling = async (name: string) => {
 			const found = await readSibling(folder + name);
 			return found && parseDocument(folder + name, found, this.mayBeRounded).value;
@@ -105,7 +105,8 @@ export class Documents {
 		for (const [path, member] of Object.entries(members)) {
 			const [parent, file] = splitKey(path);
 			const isV2 = file === ".zarray";
-			if (!isV2 && !(isRecord(member) && member.node_type === "array" && file !== ".zattrs")) continue;
+			if (!isV2 && !(isRecord(member) && member.node_type === "array" && file !== ".zattrs"))
+				continue;
 			const folder = root + (isV2 ? parent : `${path}/`).replace(/^\//, "");
 			try {
 				this.#array(folder, () => {

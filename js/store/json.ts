@@ -55,6 +55,7 @@ export function quoteScalars(value: unknown): unknown {
 	if (isRecord(value)) {
 		return Object.fromEntries(Object.entries(value).map(([key, x]) => [key, quoteScalars(x)]));
 	}
-	const isLost = typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
+	const isLost =
+		typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
 	return isLost ? String(value) : value;
 }

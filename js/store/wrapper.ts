@@ -1,6 +1,6 @@
 /** A store that shows zarrita corrected metadata, and never changes what is stored. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError, reading } from "../errors.ts";
 import { CF_FILTER, LEGACY_FILTER } from "../names.ts";
 import { isRecord } from "../snapshot.ts";
 import { APPLIED, type CfOptions } from "./cf.ts";
@@ -85,7 +85,7 @@ export function withScaleOffset<Store extends ReadableStore>(
 		const message = "withScaleOffset takes a store with a get method; await it if it is a promise";
 		throw new CodecError("invalid_input", message);
 	}
-	const cf = readOptions(options);
+	const cf = reading("the options", "invalid_config", () => readOptions(options));
 	// Only consolidated stores list their contents, and they have parsed the JSON already.
 	const documents = new Documents(cf, typeof inner.contents === "function");
 	const siblings = new Siblings();

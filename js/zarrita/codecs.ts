@@ -31,7 +31,8 @@ function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): { dataType: string; fil
 	}
 	const truth = meta[TRUTH];
 	// A foreign codec that changed the type has also copied our key, which no longer holds.
-	if (truth?.shownAs !== meta.dataType) return { dataType: meta.dataType, fillValue: meta.fillValue };
+	if (truth?.shownAs !== meta.dataType)
+		return { dataType: meta.dataType, fillValue: meta.fillValue };
 	return { dataType: truth?.dataType, fillValue: truth?.hasFill ? meta.fillValue : undefined };
 }
 
@@ -57,7 +58,8 @@ export class ElementCodec {
 
 	#convert(direction: Direction, input: unknown): Chunk {
 		const chunk = this.plan.chunk(direction, input);
-		if (Float16 && this.#shown[direction] === "float16") chunk.data = new Float16(chunk.data.buffer);
+		if (Float16 && this.#shown[direction] === "float16")
+			chunk.data = new Float16(chunk.data.buffer);
 		return chunk;
 	}
 

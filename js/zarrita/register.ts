@@ -54,7 +54,9 @@ function createStage(
 		const isForeign = (later: string) => !ourLoaders.has(Object(registry.get(later)));
 		const misled = meta.codecs
 			?.slice(position + 1)
-			.find((later) => /delta$|^scale_offset$|^cast_value$/.test(later.name) && isForeign(later.name));
+			.find(
+				(later) => /delta$|^scale_offset$|^cast_value$/.test(later.name) && isForeign(later.name),
+			);
 		if (misled) {
 			const message = `${misled.name} cannot compute in ${soFar.plan.summary.encoded.name}`;
 			throw new CodecError("invalid_config", `${message}; remove it`, { codec: misled.name });
@@ -88,17 +90,21 @@ function refuseUnparsedFill(fillValue: unknown, codec: string): void {
  * @returns A function that restores the previous entries.
  */
 export function register<Loader>(registry: Registry<Loader>): () => void {
-	const replaced = reading("zarr.registry", "invalid_input", () =>
-		CODECS.map((names): [string, Loader | undefined] => {
-			const fromConfig = (configuration: unknown, meta: CodecMeta) =>
-				reading("meta", "invalid_config", () => createStage(registry, names, configuration, meta));
-			const loader = async () => ({ kind: "array_to_array", fromConfig });
-			const before = registry.get(names[0]);
-			ourLoaders.add(loader);
-			registry.set(names[0], loader as Loader);
-			return [names[0], before];
-		}),
-	);
+	if (![registry?.get, registry?.set, registry?.delete].every((x) => typeof x === "function")) {
+		throw new CodecError(
+			"invalid_input",
+			"register takes zarrita's registry: register(zarr.registry)",
+		);
+	}
+	const replaced = CODECS.map((names): [string, Loader | undefined] => {
+		const fromConfig = (configuration: unknown, meta: CodecMeta) =>
+			reading("meta", "invalid_config", () => createStage(registry, names, configuration, meta));
+		const loader = async () => ({ kind: "array_to_array", fromConfig });
+		const before = registry.get(names[0]);
+		ourLoaders.add(loader);
+		registry.set(names[0], loader as Loader);
+		return [names[0], before];
+	});
 	return () => {
 		for (const [name, before] of replaced.splice(0)) {
 			if (before === undefined) registry.delete(name);

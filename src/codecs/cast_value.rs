@@ -65,7 +65,12 @@ fn target_type<J: Json>(json: &J) -> Result<DataType> {
     DataType::named(&config::text(name.as_ref().unwrap_or(json), "data_type")?)
 }
 
-fn read_map<J: Json>(pairs: &J, direction: &str, from: DataType, to: DataType) -> Result<ScalarMap> {
+fn read_map<J: Json>(
+    pairs: &J,
+    direction: &str,
+    from: DataType,
+    to: DataType,
+) -> Result<ScalarMap> {
     let list = format!("scalar_map.{direction}");
     let [entry, key, result] =
         ["an entry", "a key", "a result"].map(|part| format!("{part} of {list}"));

@@ -33,7 +33,8 @@ pub fn parse<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<
             "dtype is {dtype}, but the data here is {data_type}; make them agree"
         ));
     }
-    let parameters = Parameters { offset: number("offset")?, scale: number("scale")?, dtype, astype };
+    let parameters =
+        Parameters { offset: number("offset")?, scale: number("scale")?, dtype, astype };
     Ok(Codec {
         encoded_type: astype,
         decode: parameters.decode()?,
@@ -76,7 +77,9 @@ impl Parameters {
         let (working, offset, scale) = self.working(self.dtype)?;
         let mut steps = Steps::new(CodecKind::Legacy, self.dtype);
         let whole = |value: Value| {
-            value.to_whole().filter(|whole| self.dtype.is_integer() && whole.unsigned_abs() >> 64 == 0)
+            value
+                .to_whole()
+                .filter(|whole| self.dtype.is_integer() && whole.unsigned_abs() >> 64 == 0)
         };
         match (whole(self.offset), whole(self.scale)) {
             (Some(offset), Some(scale)) => {

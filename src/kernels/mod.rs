@@ -7,8 +7,6 @@
 #[cfg(target_feature = "simd128")]
 mod simd;
 mod table;
-#[cfg(test)]
-mod tests;
 
 use table::Table;
 
@@ -67,7 +65,6 @@ impl Kernel {
         }
     }
 
-    #[cfg(test)]
     pub fn name(&self) -> &'static str {
         match self {
             #[cfg(target_feature = "simd128")]

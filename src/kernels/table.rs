@@ -40,7 +40,7 @@ impl Table {
     fn look_up<const SIZE: usize>(&self, groups: &[[u8; 4]], output: &mut [u8]) {
         let results = &*self.results;
         let at = |byte: u8, slot: &mut [u8; SIZE]| {
-            slot.copy_from_slice(&results[usize::from(byte)].to_le_bytes()[..SIZE]);
+            *slot = results[usize::from(byte)].to_le_bytes().as_chunks().0[0];
         };
         let slots = output.as_chunks_mut::<SIZE>().0.as_chunks_mut::<4>().0;
         for (&[a, b, c, d], [first, second, third, fourth]) in groups.iter().zip(slots) {

@@ -23,7 +23,10 @@ impl Extent {
             let refuse = |error: crate::Error| error.with_code(Code::InvalidInput);
             let exact = scalar::number(given, what).map_err(refuse)?;
             if !exact.is_finite() {
-                return Err(error!(NotFinite, "{what} is {exact}; give the range of finite values"));
+                return Err(error!(
+                    NotFinite,
+                    "{what} is {exact}; give the range of finite values"
+                ));
             }
             let nearest = scalar::parameter(given, data_type, what).map_err(refuse)?;
             Ok(match data_type.convert(exact, outwards, RangeRule::Refuse) {

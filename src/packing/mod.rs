@@ -12,6 +12,9 @@ use crate::error::{Result, error};
 use crate::types::DataType;
 use crate::value::{Scalar, Value};
 
+const UNSIGNED: [DataType; 4] =
+    [DataType::UINT8, DataType::UINT16, DataType::UINT32, DataType::UINT64];
+
 #[derive(Clone, Copy)]
 pub enum Goal {
     /// The narrowest unsigned type that keeps within this error.
@@ -38,11 +41,14 @@ impl<J: Json> Packing<J> {
             }
         };
         let mut best = (f64::INFINITY, DataType::UINT32);
-        for stored_type in [DataType::UINT8, DataType::UINT16, DataType::UINT32] {
+        for &stored_type in &UNSIGNED[..3] {
             match Self::in_type(extent, stored_type) {
                 Ok(packing) if packing.max_error <= bound => return Ok(packing),
                 Ok(packing) if packing.max_error < best.0 => {
                     best = (packing.max_error, stored_type);
+                }
+                Err(error) if stored_type == DataType::UINT32 && best.0 == f64::INFINITY => {
+                    return Err(error);
                 }
                 _ => {}
             }
@@ -62,15 +68,25 @@ impl<J: Json> Packing<J> {
     fn in_type(extent: &Extent, stored_type: DataType) -> Result<Self> {
         let data_type = extent.data_type;
         let (min, max) = extent.bounds();
-        let planned = lossless::plan(extent, stored_type).map(|codecs| (codecs, 0.0));
-        let (codecs, max_error) =
-            planned.or_else(|| scaled::plan(extent, stored_type)).ok_or_else(|| {
-                error!(
-                    InvalidInput,
-                    "{data_type} from {min} to {max} cannot be packed into {stored_type}; \
-                     choose another storedType, such as uint16"
-                )
-            })?;
+        let planned = if data_type.is_integer() {
+            lossless::integers(extent, stored_type).map(|codecs| (codecs, 0.0))
+        } else {
+            let exact = lossless::floats(extent, stored_type).map(|codecs| (codecs, 0.0));
+            exact.or_else(|| scaled::plan(extent, stored_type))
+        };
+        let (codecs, max_error) = planned.ok_or_else(|| {
+            let holds_all = |wide: &DataType| lossless::integers::<J>(extent, *wide).is_some();
+            let advice = match UNSIGNED.into_iter().find(holds_all) {
+                Some(wide) => {
+                    format!("integers are packed only losslessly, as storedType {wide} can")
+                }
+                None => "choose another storedType, such as uint16".into(),
+            };
+            error!(
+                InvalidInput,
+                "{data_type} from {min} to {max} does not fit {stored_type}; {advice}"
+            )
+        })?;
         let fill = if extent.may_hold_nan() { Value::Float(f64::NAN) } else { min };
         Ok(Self { codecs, stored_type, fill: data_type.to_scalar(fill), max_error })
     }

@@ -1,4 +1,4 @@
-//! Lossy packing: spread the range over the stored type's codes, and bound the error.
+//! Lossy packing of floats: spread the range over the stored type's codes, and bound the error.
 //!
 //! A value makes five roundings on its way there and back:
 //!
@@ -14,7 +14,7 @@ use crate::codecs::{cast_value, scale_offset};
 use crate::config::Json;
 use crate::rounding::{RangeRule, Rounding, exponent_of, power_of_two};
 use crate::types::{DataType, FloatFormat, Format, Specials};
-use crate::value::{MAX_SAFE_INTEGER, Value};
+use crate::value::Value;
 
 /// Covers the rounding of the float64 arithmetic that computes a bound.
 const SLACK: f64 = 1.0 + 1e-12;
@@ -114,20 +114,9 @@ impl Range {
 /// The codecs and their error bound.
 pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)> {
     let codes = Codes::of(stored_type, extent.may_hold_nan())?;
-    let is_integer = extent.data_type.is_integer();
-    let format = extent.data_type.as_float().or(DataType::FLOAT64.as_float())?;
-
-    // Integers are scaled in float64. Those too long for it first move to zero, if they can.
+    let format = extent.data_type.as_float()?;
     let (min, max) = extent.bounds();
-    let is_long = is_integer && min.to_f64().abs().max(max.to_f64().abs()) > MAX_SAFE_INTEGER as f64;
-    let (shift, min, max) = match (min, max) {
-        (Value::Int(low), Value::Int(high))
-            if is_long && Value::Int(high - low) <= extent.data_type.limits().1 =>
-        {
-            (Some(min), 0.0, Value::Int(high - low).to_f64())
-        }
-        _ => (None, min.to_f64(), max.to_f64()),
-    };
+    let (min, max) = (min.to_f64(), max.to_f64());
     let given = Range { format, min, max };
     let top = codes.top.min(format.max());
     let prescale = given.prescale(top);
@@ -142,10 +131,6 @@ pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)>
     while margin < top {
         let (offset, scale) = range.spread(top - margin, codes.is_centred);
         let mut entries = Vec::new();
-        entries.extend(shift.map(|min| scale_offset::entry(min, Value::Int(1))));
-        if is_integer {
-            entries.push(cast_value::entry(DataType::FLOAT64, RangeRule::Clamp, None));
-        }
         if prescale != 1.0 {
             entries.push(scale_offset::entry(Value::Int(0), Value::Float(prescale)));
         }
@@ -153,15 +138,8 @@ pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)>
         entries.push(cast_value::entry(stored_type, RangeRule::Refuse, codes.nan));
         let codecs = list_of(entries);
         if survives(extent, &codecs) {
-            let mut error = range.error_bound(offset, scale, &codes);
-            if is_integer {
-                // Converting to float64 may round, and converting back rounds to a whole number.
-                let conversion = range.rounding_error(range.magnitude());
-                error = (error + if conversion < 1.0 { 0.5 } else { 2.0 * conversion }).floor();
-            } else if prescale != 1.0 {
-                error = undo_prescale(error, prescale, &given);
-            }
-            return Some((codecs, error));
+            let error = range.error_bound(offset, scale, &codes);
+            return Some((codecs, undo_prescale(error, prescale, &given)));
         }
         margin = (margin * 1.25).max(top * format.spacing(1.0).min(0.01)).max(top * 1e-12);
     }
@@ -171,7 +149,9 @@ pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)>
 /// A power of two multiplies exactly, except among the subnormals.
 fn undo_prescale(error: f64, prescale: f64, given: &Range) -> f64 {
     let smallest = given.format.spacing(0.0);
-    if prescale < 1.0 {
+    if prescale == 1.0 {
+        error
+    } else if prescale < 1.0 {
         (error + smallest) / prescale * SLACK
     } else if 2.0 * error < smallest * prescale {
         0.0

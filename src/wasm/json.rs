@@ -22,7 +22,8 @@ impl Json for JsValue {
         } else if let Some(list) = self.dyn_ref::<Array>() {
             View::List(list.length() as usize)
         } else if self.is_bigint() {
-            i128::try_from(self.clone()).map_or_else(|big| View::Number(to_number(&big)), View::Integer)
+            i128::try_from(self.clone())
+                .map_or_else(|big| View::Number(to_number(&big)), View::Integer)
         } else if let Some(flag) = self.as_bool() {
             View::Bool(flag)
         } else if self.is_null() {

@@ -1,4 +1,6 @@
-//! The boundary with JavaScript. Failures are thrown as plain objects for the adapter to dress.
+//! The boundary with JavaScript. Failures are thrown as plain data for the adapter to dress.
+//!
+//! Results cross as tuples, because field names would bring a hash table into the binary.
 
 mod blocks;
 pub mod decimal;
@@ -9,7 +11,11 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::config::{Json, spelled_type};
-use crate::{Chain, DataType, Direction, Error, Extent, Goal, Packing, Result, Scalar, Unpacked};
+use crate::{Chain, DataType, Direction, Error, Extent, Failure, Goal, Packing, Result, Unpacked};
+
+/// A third of the size of the default allocator.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).unwrap_or_default()
@@ -17,7 +23,8 @@ fn to_js(value: &impl Serialize) -> JsValue {
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        to_js(&error)
+        let Failure { code, message, codec, index } = *error.0;
+        to_js(&(code.name(), message, codec, index))
     }
 }
 
@@ -27,29 +34,6 @@ fn direction(encode: bool) -> Direction {
 
 fn data_type(spelling: &JsValue) -> Result<DataType> {
     spelled_type(spelling, "the data type")
-}
-
-#[derive(Serialize)]
-struct TypeInfo {
-    name: &'static str,
-    carrier: &'static str,
-}
-
-impl From<DataType> for TypeInfo {
-    fn from(data_type: DataType) -> Self {
-        Self { name: data_type.name(), carrier: data_type.carrier().name() }
-    }
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Summary {
-    decoded: TypeInfo,
-    encoded: TypeInfo,
-    encoded_fill: Option<Scalar>,
-    fill_is_encoded: bool,
-    may_drift: bool,
-    pairs: u32,
 }
 
 #[wasm_bindgen]
@@ -63,15 +47,12 @@ impl CompiledChain {
         Chain::new(data_type(spelling)?, codecs, fill).map(Self)
     }
 
+    /// The members of `Summary` in js/plan.ts, in order.
     pub fn summary(&self) -> JsValue {
-        to_js(&Summary {
-            decoded: self.0.data_type.into(),
-            encoded: self.0.encoded_type.into(),
-            encoded_fill: self.0.encoded_fill,
-            fill_is_encoded: self.0.fill_is_encoded,
-            may_drift: self.0.may_drift,
-            pairs: self.0.pairs() as u32,
-        })
+        let Chain { data_type, encoded_type, encoded_fill, fill_is_encoded, may_drift, .. } =
+            self.0;
+        let [decoded, encoded] = [data_type, encoded_type].map(|x| (x.name(), x.carrier().name()));
+        to_js(&(decoded, encoded, encoded_fill, fill_is_encoded, may_drift, self.0.pairs() as u32))
     }
 
     /// Converts the first `count` elements of the input block into the output block.
@@ -107,17 +88,8 @@ pub fn type_name(spelling: &JsValue) -> Result<JsValue> {
 #[wasm_bindgen(js_name = unpackedByCf)]
 pub fn unpacked_by_cf(configuration: &JsValue) -> Result<JsValue> {
     Ok(Unpacked::of(configuration)?.map_or(JsValue::UNDEFINED, |Unpacked { data_type, fill }| {
-        JsValue::pair(data_type.name().into(), to_js(&data_type.to_scalar(fill)))
+        to_js(&(data_type.name(), data_type.to_scalar(fill)))
     }))
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct PackingSummary {
-    data_type: &'static str,
-    fill_value: Scalar,
-    stored_type: &'static str,
-    max_error: f64,
 }
 
 #[wasm_bindgen]
@@ -139,20 +111,16 @@ impl Planner {
         with_blocks(|blocks| self.0.scan(&blocks.input[..count * self.0.data_type.size()]))
     }
 
-    /// Plans for a goal that is an error bound or the name of a type.
+    /// `[codecs, [dataType, fillValue, storedType, maxError]]` for an error bound or a type's name.
     pub fn plan(&self, goal: &JsValue) -> Result<JsValue> {
         let goal = match goal.as_f64() {
             Some(bound) => Goal::MaxError(bound),
             None => Goal::StoredType(data_type(goal)?),
         };
-        let packing = Packing::<JsValue>::plan(&self.0, goal)?;
-        let summary = to_js(&PackingSummary {
-            data_type: self.0.data_type.name(),
-            fill_value: packing.fill,
-            stored_type: packing.stored_type.name(),
-            max_error: packing.max_error,
-        });
-        summary.set("codecs", packing.codecs);
-        Ok(summary)
+        let Packing { codecs, stored_type, fill, max_error } = Packing::plan(&self.0, goal)?;
+        Ok(JsValue::pair(
+            codecs,
+            to_js(&(self.0.data_type.name(), fill, stored_type.name(), max_error)),
+        ))
     }
 }

@@ -36,6 +36,8 @@ pub struct Attributes {
     pub masks: Vec<Value>,
     /// Whether any mask other than NaN was given. Even one that matches nothing makes floats.
     pub masked: bool,
+    /// Whether a mask attribute is there at all.
+    names_mask: bool,
     pub valid: Option<(f64, f64)>,
     pub requested_type: Option<DataType>,
     pub valid_range_requested: bool,
@@ -64,6 +66,7 @@ impl Attributes {
             offset: factor("add_offset")?,
             masks: Vec::new(),
             masked: false,
+            names_mask: false,
             valid: None,
             requested_type: present("dataType")
                 .map(|given| config::spelled_type(&given, "dataType"))
@@ -73,6 +76,7 @@ impl Attributes {
         };
         for key in ["_FillValue", "missing_value"] {
             let Some(given) = present(key) else { continue };
+            attributes.names_mask = true;
             if matches!(given.view(), View::List(_)) {
                 for index in 0..config::list(&given, key, MAX_PAIRS)? {
                     attributes.add_mask(&given.at(index), key)?;
@@ -91,7 +95,21 @@ impl Attributes {
             let bound = |key| attributes.bound(present(key), key);
             attributes.valid = interval(bound("valid_min")?, bound("valid_max")?)?;
         }
+        let working = attributes.scaling_type();
+        let round = |factor: Option<f64>, key| {
+            let held = |x| scalar::parameter(&J::new(View::Number(x)), working, key);
+            factor.map(|x| held(x).map(Value::to_f64)).transpose()
+        };
+        attributes.scale = round(attributes.scale, "scale_factor")?;
+        attributes.offset = round(attributes.offset, "add_offset")?;
         Ok(attributes)
+    }
+
+    /// xarray leaves promotion to its masking step wherever a mask is named, and skips that step
+    /// for floats whose only mask is NaN. Those are scaled in their own type.
+    pub fn scaling_type(&self) -> DataType {
+        let is_unpromoted = self.names_mask && !self.masked && !self.packed.is_integer();
+        if is_unpromoted { self.packed } else { DataType::FLOAT64 }
     }
 
     pub fn is_scaled(&self) -> bool {

@@ -1,4 +1,4 @@
-//! CF packing: reinterpret, mask, then multiply and add in float64.
+//! CF packing: reinterpret, mask, then multiply and add.
 
 mod attributes;
 
@@ -57,7 +57,7 @@ impl Attributes {
     /// The type that xarray gives.
     fn natural_type(&self) -> DataType {
         if self.is_scaled() {
-            DataType::FLOAT64
+            self.scaling_type()
         } else if !self.makes_floats() || !self.packed.is_integer() {
             self.packed
         } else if self.packed.size() <= 2 {
@@ -97,9 +97,8 @@ impl Attributes {
     }
 
     fn encode(&self, decode: &[Step]) -> Result<Vec<Step>> {
-        let read_only = |reason: &str| {
-            Err(error!(InvalidConfig, "this array is read-only, because {reason}"))
-        };
+        let read_only =
+            |reason: &str| Err(error!(InvalidConfig, "this array is read-only, because {reason}"));
         if self.valid_range_requested {
             return read_only("validRange hides stored values; open it without validRange");
         }

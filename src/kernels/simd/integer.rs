@@ -12,6 +12,7 @@ use super::lanes::{each_group, load, load_half, repeat, store, store_half};
 use crate::program::Program;
 use crate::step::{Cast, Operation, Step};
 use crate::types::IntFormat;
+use crate::value::quotient;
 
 type Loop = fn(&Integer, &[u8], &mut [u8]) -> bool;
 
@@ -29,7 +30,7 @@ pub struct Integer {
 impl Integer {
     pub fn new(program: &Program) -> Option<Self> {
         let (from, to) = (program.from.as_int()?, program.to.as_int()?);
-        let plain = |_: &Step, cast: &Cast| cast.map.len() + cast.reserved.len() == 0;
+        let plain = |_: &Step, cast: &Cast| cast.pairs() == 0;
         let mut steps = Pattern(&program.steps);
         steps.cast(|step, cast| plain(step, cast) && step.to.contains(step.from));
         let (step, working) = steps.take(|step| Some((step, step.to.as_int()?)))?;
@@ -82,7 +83,8 @@ fn within((low, high): (i128, i128), format: IntFormat) -> (i128, i128) {
 
 /// The integers whose product with `scale` lies in an interval around zero.
 fn multipliers((low, high): (i128, i128), scale: i128) -> (i128, i128) {
-    if scale > 0 { (low / scale, high / scale) } else { (high / scale, low / scale) }
+    let (low, high) = (quotient(low, scale), quotient(high, scale));
+    if scale > 0 { (low, high) } else { (high, low) }
 }
 
 /// The inverse of an odd number modulo 2^64. Each Newton step doubles the correct low bits.
@@ -112,22 +114,29 @@ fn convert<const FROM: usize, const LANE: usize, const TO: usize>(
     let (mut seen, mut beyond) = (splat(0), splat(0));
     let lanes = 16 / LANE;
 
-    each_group(input, lanes * FROM, output, lanes * TO, #[inline(always)] |from, to| {
-        let x = if FROM < LANE { u16x8_extend_low_u8x16(load_half(from)) } else { load(from) };
-        let distance = lanewise!(LANE, [i16x8_sub, i32x4_sub, i64x2_sub], x, first);
-        let product = lanewise!(LANE, [i16x8_mul, i32x4_mul, i64x2_mul], distance, inverse);
-        let k = lanewise!(LANE, [u16x8_shr, u32x4_shr, u64x2_shr], product, shift);
-        seen = v128_or(seen, product);
-        beyond = v128_or(beyond, lanewise!(LANE, [u16x8_sub_sat, u32x4_gt, u64x2_gt], k, last));
-        let change = lanewise!(LANE, [i16x8_mul, i32x4_mul, i64x2_mul], k, slope);
-        let result = lanewise!(LANE, [i16x8_add, i32x4_add, i64x2_add], change, base);
-        if TO < LANE {
-            let low_bytes = v128_and(result, u16x8_splat(0xff));
-            store_half(to, u8x16_narrow_i16x8(low_bytes, low_bytes));
-        } else {
-            store(to, result);
-        }
-    });
+    each_group(
+        input,
+        lanes * FROM,
+        output,
+        lanes * TO,
+        #[inline(always)]
+        |from, to| {
+            let x = if FROM < LANE { u16x8_extend_low_u8x16(load_half(from)) } else { load(from) };
+            let distance = lanewise!(LANE, [i16x8_sub, i32x4_sub, i64x2_sub], x, first);
+            let product = lanewise!(LANE, [i16x8_mul, i32x4_mul, i64x2_mul], distance, inverse);
+            let k = lanewise!(LANE, [u16x8_shr, u32x4_shr, u64x2_shr], product, shift);
+            seen = v128_or(seen, product);
+            beyond = v128_or(beyond, lanewise!(LANE, [u16x8_sub_sat, u32x4_gt, u64x2_gt], k, last));
+            let change = lanewise!(LANE, [i16x8_mul, i32x4_mul, i64x2_mul], k, slope);
+            let result = lanewise!(LANE, [i16x8_add, i32x4_add, i64x2_add], change, base);
+            if TO < LANE {
+                let low_bytes = v128_and(result, u16x8_splat(0xff));
+                store_half(to, u8x16_narrow_i16x8(low_bytes, low_bytes));
+            } else {
+                store(to, result);
+            }
+        },
+    );
     !v128_any_true(v128_or(beyond, v128_and(seen, splat((1 << shift) - 1))))
 }
 

@@ -36,7 +36,7 @@ pub fn store(bytes: &mut [u8], vector: v128) {
 /// Stores the low eight bytes.
 #[inline(always)]
 pub fn store_half(bytes: &mut [u8], vector: v128) {
-    bytes[..8].copy_from_slice(&u64x2_extract_lane::<0>(vector).to_le_bytes());
+    bytes[..8].as_chunks_mut().0[0] = u64x2_extract_lane::<0>(vector).to_le_bytes();
 }
 
 /// Calls `convert` on matching groups of input and output bytes, two groups an iteration.
@@ -179,9 +179,11 @@ impl Floats for Single {
 /// Around 1.5 * 2^52 float64s are one apart, so adding it rounds and the bits count units.
 pub const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
+/// Swaps the 64-bit halves. Around a shuffle, which it sees through, LLVM splits conversions
+/// between widths into scalar instructions; a swizzle keeps them whole.
 #[inline(always)]
-fn high_half(vector: v128) -> v128 {
-    i32x4_shuffle::<2, 3, 2, 3>(vector, vector)
+fn swap_halves(vector: v128) -> v128 {
+    i8x16_swizzle(vector, u8x16(8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7))
 }
 
 impl Floats for Double {
@@ -196,11 +198,11 @@ impl Floats for Double {
     }
     #[inline(always)]
     fn from_i32(integers: v128) -> Self {
-        Self(f64x2_convert_low_i32x4(integers), f64x2_convert_low_i32x4(high_half(integers)))
+        Self(f64x2_convert_low_i32x4(integers), f64x2_convert_low_i32x4(swap_halves(integers)))
     }
     #[inline(always)]
     fn from_f32(singles: v128) -> Self {
-        Self(f64x2_promote_low_f32x4(singles), f64x2_promote_low_f32x4(high_half(singles)))
+        Self(f64x2_promote_low_f32x4(singles), f64x2_promote_low_f32x4(swap_halves(singles)))
     }
     #[inline(always)]
     fn load(bytes: &[u8]) -> Self {
@@ -236,7 +238,7 @@ impl Floats for Double {
     #[inline(always)]
     fn to_single(self) -> Single {
         let (low, high) = (f32x4_demote_f64x2_zero(self.0), f32x4_demote_f64x2_zero(self.1));
-        Single(i64x2_shuffle::<0, 2>(low, high))
+        Single(v128_or(low, swap_halves(high)))
     }
     #[inline(always)]
     fn steps_above(self, min: i32) -> (v128, v128) {

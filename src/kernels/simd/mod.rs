@@ -1,9 +1,10 @@
-//! The simd128 kernels: three fused families for the hot pairs, and a staged one for the rest.
+//! The simd128 kernels: four fused families for the hot pairs, and a staged one for the rest.
 
 mod integer;
 mod lanes;
 mod staged;
 mod to_float;
+mod to_half;
 mod to_integer;
 
 pub use staged::Staged;
@@ -13,6 +14,7 @@ use crate::step::{Cast, Operation, Operator, Step};
 
 pub enum Fused {
     ToFloat(to_float::ToFloat),
+    ToHalf(to_half::ToHalf),
     ToInteger(to_integer::ToInteger),
     Integer(integer::Integer),
 }
@@ -20,6 +22,7 @@ pub enum Fused {
 impl Fused {
     pub fn new(program: &Program) -> Option<Self> {
         match (program.from.is_integer(), program.to.is_integer()) {
+            (_, false) if program.to.size() == 2 => to_half::ToHalf::new(program).map(Self::ToHalf),
             (_, false) => to_float::ToFloat::new(program).map(Self::ToFloat),
             (false, true) => to_integer::ToInteger::new(program).map(Self::ToInteger),
             (true, true) => integer::Integer::new(program).map(Self::Integer),
@@ -30,6 +33,7 @@ impl Fused {
     pub fn run(&self, input: &[u8], output: &mut [u8]) -> bool {
         match self {
             Self::ToFloat(kernel) => kernel.run(input, output),
+            Self::ToHalf(kernel) => kernel.run(input, output),
             Self::ToInteger(kernel) => kernel.run(input, output),
             Self::Integer(kernel) => kernel.run(input, output),
         }

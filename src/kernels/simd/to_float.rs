@@ -47,8 +47,9 @@ impl ToFloat {
             }
         };
         steps.cast(|_, cast| {
-            let is_demotion = cast.rounding == Rounding::NearestEven && cast.range == RangeRule::Clamp;
-            is_demotion && cast.map.len() + cast.reserved.len() == 0
+            let is_demotion =
+                cast.rounding == Rounding::NearestEven && cast.range == RangeRule::Clamp;
+            is_demotion && cast.pairs() == 0
         });
         let run = choose(program.from, working, program.to, form).filter(|_| steps.is_done())?;
 
@@ -143,20 +144,27 @@ fn convert<S: Source, W: Floats, O: Narrowing<W>, const FORM: u8, const MAPPED: 
     let (scale, offset) = (W::splat(kernel.scale), W::splat(kernel.offset));
     let codes = [i32x4_splat(kernel.codes[0]), i32x4_splat(kernel.codes[1])];
     let mapped = O::repeat(kernel.mapped);
-    each_group(input, 4 * S::SIZE, output, 4 * O::SIZE, #[inline(always)] |from, to| {
-        let (x, integers) = S::load::<W>(from);
-        let mut result = O::from_working(match FORM {
-            DIVIDE_ADD => x.div(scale).add(offset),
-            MULTIPLY_ADD => x.mul(scale).add(offset),
-            _ => x.add(offset).mul(scale),
-        });
-        if MAPPED {
-            let mut is_code = i32x4_eq(integers, codes[0]);
-            if FORM == MULTIPLY_ADD {
-                is_code = v128_or(is_code, i32x4_eq(integers, codes[1]));
+    each_group(
+        input,
+        4 * S::SIZE,
+        output,
+        4 * O::SIZE,
+        #[inline(always)]
+        |from, to| {
+            let (x, integers) = S::load::<W>(from);
+            let mut result = O::from_working(match FORM {
+                DIVIDE_ADD => x.div(scale).add(offset),
+                MULTIPLY_ADD => x.mul(scale).add(offset),
+                _ => x.add(offset).mul(scale),
+            });
+            if MAPPED {
+                let mut is_code = i32x4_eq(integers, codes[0]);
+                if FORM == MULTIPLY_ADD {
+                    is_code = v128_or(is_code, i32x4_eq(integers, codes[1]));
+                }
+                result = result.replace(is_code, mapped);
             }
-            result = result.replace(is_code, mapped);
-        }
-        result.store(to);
-    });
+            result.store(to);
+        },
+    );
 }

@@ -81,24 +81,31 @@ fn convert<W: Floats, const SIZE: usize, const CF: bool>(
     let flip = repeat(min as u64, SIZE);
     let (mut seen, mut refused) = (i32x4_splat(0), i32x4_splat(0));
 
-    each_group(input, 8 * W::SIZE, output, 8 * SIZE, #[inline(always)] |from, to| {
-        let mut codes = [flip; 2];
-        for (half, code) in codes.iter_mut().enumerate() {
-            let shifted = W::load(&from[half * 4 * W::SIZE..]).add(offset);
-            let scaled = if CF { shifted.div(scale) } else { shifted.mul(scale) };
-            let (steps, mut bad) = scaled.steps_above(min);
-            if CF {
-                let first = i32x4_eq(steps, reserved[0]);
-                bad = v128_or(bad, v128_or(first, i32x4_eq(steps, reserved[1])));
+    each_group(
+        input,
+        8 * W::SIZE,
+        output,
+        8 * SIZE,
+        #[inline(always)]
+        |from, to| {
+            let mut codes = [flip; 2];
+            for (half, code) in codes.iter_mut().enumerate() {
+                let shifted = W::load(&from[half * 4 * W::SIZE..]).add(offset);
+                let scaled = if CF { shifted.div(scale) } else { shifted.mul(scale) };
+                let (steps, mut bad) = scaled.steps_above(min);
+                if CF {
+                    let first = i32x4_eq(steps, reserved[0]);
+                    bad = v128_or(bad, v128_or(first, i32x4_eq(steps, reserved[1])));
+                }
+                let is_nan = scaled.is_nan();
+                let excused = if SIZE == 4 { v128_and(is_nan, nan_is_mapped) } else { is_nan };
+                refused = v128_or(refused, v128_andnot(bad, excused));
+                *code = v128_bitselect(nan_code, steps, is_nan);
+                seen = v128_or(seen, *code);
             }
-            let is_nan = scaled.is_nan();
-            let excused = if SIZE == 4 { v128_and(is_nan, nan_is_mapped) } else { is_nan };
-            refused = v128_or(refused, v128_andnot(bad, excused));
-            *code = v128_bitselect(nan_code, steps, is_nan);
-            seen = v128_or(seen, *code);
-        }
-        store_narrowed::<SIZE>(to, codes, flip);
-    });
+            store_narrowed::<SIZE>(to, codes, flip);
+        },
+    );
     let too_high = u32x4_splat((u64::MAX << (8 * SIZE)) as u32);
     !v128_any_true(v128_or(refused, v128_and(seen, too_high)))
 }

@@ -10,7 +10,8 @@ use crate::rounding::power_of_two;
 use crate::types::{DataType, Format, Specials};
 
 pub type Load = fn(&[u8], &mut [Row]);
-/// The lanes hold values of the type. What is stored for a NaN lane does not matter.
+/// Floats are rounded to nearest-even, and narrow ones must be in range.
+/// What is stored for a NaN lane does not matter.
 pub type Store = fn(DataType, &[Row], &mut [u8]);
 
 pub fn loader(data_type: DataType) -> Option<Load> {
@@ -39,30 +40,49 @@ fn load_rows(bytes: &[u8], size: usize, rows: &mut [Row], four: impl Fn(&[u8]) -
 }
 
 fn load_exact<S: Source>(bytes: &[u8], rows: &mut [Row]) {
-    load_rows(bytes, S::SIZE, rows, #[inline(always)] |bytes| S::load(bytes).0);
+    load_rows(
+        bytes,
+        S::SIZE,
+        rows,
+        #[inline(always)]
+        |bytes| S::load(bytes).0,
+    );
 }
 
 fn load_uint32(bytes: &[u8], rows: &mut [Row]) {
-    load_rows(bytes, 4, rows, #[inline(always)] |bytes| {
-        let centred = v128_xor(load(bytes), i32x4_splat(i32::MIN));
-        Double::from_i32(centred).add(Double::splat(power_of_two(31)))
-    });
+    load_rows(
+        bytes,
+        4,
+        rows,
+        #[inline(always)]
+        |bytes| {
+            let centred = v128_xor(load(bytes), i32x4_splat(i32::MIN));
+            Double::from_i32(centred).add(Double::splat(power_of_two(31)))
+        },
+    );
 }
 
 /// Loads 64-bit integers, unsettling those that a lane cannot hold.
 fn load_wide<const SIGNED: bool>(bytes: &[u8], rows: &mut [Row]) {
-    load_rows(bytes, 8, rows, #[inline(always)] |bytes| {
-        let two = |integers| {
-            let beyond = if SIGNED {
-                u64x2_shr(i64x2_add(integers, i64x2_splat(1 << 51)), 52)
-            } else {
-                u64x2_shr(integers, 51)
+    load_rows(
+        bytes,
+        8,
+        rows,
+        #[inline(always)]
+        |bytes| {
+            let two = |integers| {
+                let beyond = if SIGNED {
+                    u64x2_shr(i64x2_add(integers, i64x2_splat(1 << 51)), 52)
+                } else {
+                    u64x2_shr(integers, 51)
+                };
+                let floats =
+                    f64x2_sub(i64x2_add(integers, f64x2_splat(ROUNDER)), f64x2_splat(ROUNDER));
+                unsettle(floats, i64x2_ne(beyond, i64x2_splat(0)))
             };
-            let floats = f64x2_sub(i64x2_add(integers, f64x2_splat(ROUNDER)), f64x2_splat(ROUNDER));
-            unsettle(floats, i64x2_ne(beyond, i64x2_splat(0)))
-        };
-        Double(two(load(bytes)), two(load(&bytes[16..])))
-    });
+            Double(two(load(bytes)), two(load(&bytes[16..])))
+        },
+    );
 }
 
 pub fn storer(data_type: DataType) -> Option<Store> {
@@ -115,18 +135,21 @@ fn store_singles(_: DataType, rows: &[Row], bytes: &mut [u8]) {
 fn store_narrow_floats<const SIZE: usize>(data_type: DataType, rows: &[Row], bytes: &mut [u8]) {
     let Some(format) = data_type.as_float() else { return };
     let smallest_normal = f64x2_splat(power_of_two(format.min_exponent()));
-    // Added to this, a subnormal's pattern appears in the low bits.
-    let aligner = f64x2_splat(format.spacing(0.0) * power_of_two(52));
-    let (rebias, dropped) = (u64x2_splat(format.rebias()), 52 - format.mantissa());
-    let (sign_bit, overflow) = (1 << format.sign_shift(), format.max().next_up());
-    let infinity = f64x2_splat((overflow / format.spacing(overflow)).ceil() * format.spacing(overflow));
-    store_rows::<SIZE>(rows, bytes, #[inline(always)] |x| {
-        // The first value past the largest has the pattern of infinity.
-        let size = f64x2_pmin(f64x2_abs(x), infinity);
-        let normal = u64x2_shr(i64x2_sub(size, rebias), dropped);
-        let is_subnormal = f64x2_lt(size, smallest_normal);
-        let magnitude = v128_bitselect(f64x2_add(size, aligner), normal, is_subnormal);
-        let sign = v128_and(u64x2_shr(x, 63 - format.sign_shift()), u64x2_splat(sign_bit));
-        v128_or(magnitude, sign)
-    });
+    let dropped = 52 - format.mantissa();
+    let (exponent_bits, raise) =
+        (f64x2_splat(f64::INFINITY), u64x2_splat(u64::from(dropped) << 52));
+    let (sign_bit, sign_distance) = (f64x2_splat(-0.0), 63 - format.sign_shift());
+    store_rows::<SIZE>(
+        rows,
+        bytes,
+        #[inline(always)]
+        |x| {
+            let exponent = f64x2_pmax(v128_and(x, exponent_bits), smallest_normal);
+            // Added to this, a value is rounded to the format's spacing, and the low bits count units.
+            let units = f64x2_add(f64x2_abs(x), i64x2_add(exponent, raise));
+            let magnitude =
+                i64x2_add(units, u64x2_shr(i64x2_sub(exponent, smallest_normal), dropped));
+            v128_or(magnitude, u64x2_shr(v128_and(x, sign_bit), sign_distance))
+        },
+    );
 }

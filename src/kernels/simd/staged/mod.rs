@@ -35,7 +35,12 @@ impl Staged {
         for step in &program.steps {
             passes::lower(step, &mut passes)?;
         }
-        Some(Self { load: memory::loader(program.from)?, passes, store: memory::storer(program.to)? })
+        passes::leave_rounding_to_store(&mut passes, program.to);
+        Some(Self {
+            load: memory::loader(program.from)?,
+            passes,
+            store: memory::storer(program.to)?,
+        })
     }
 
     /// Returns how many elements it converted: all, or those before the first that fails.
@@ -51,6 +56,10 @@ impl Staged {
             self.passes.iter().for_each(|pass| pass.run(rows));
             (self.store)(program.to, rows, &mut output[start * to_size..]);
 
+            if !may_hold_nan(rows) {
+                start += rows.len() * 8;
+                continue;
+            }
             for span in rows.chunks(8) {
                 let mut unsettled = nan_lanes(span);
                 while unsettled != 0 {
@@ -77,6 +86,15 @@ impl Staged {
 
 /// 2^64 divided by the golden ratio, which spreads neighbouring keys apart.
 const HASH_FACTOR: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// A sum is NaN if any term is, and costs a fraction of finding out which.
+fn may_hold_nan(rows: &[Row]) -> bool {
+    let zero = Double::splat(0.0);
+    let (low, high) = rows.iter().fold((zero, zero), |(low, high), &[a, b, c, d]| {
+        (low.add(Double(a, b)), high.add(Double(c, d)))
+    });
+    v128_any_true(low.add(high).is_nan())
+}
 
 /// One bit for each NaN among up to 64 lanes.
 #[inline(always)]

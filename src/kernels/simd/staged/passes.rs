@@ -2,10 +2,12 @@
 
 use core::arch::wasm32::*;
 
+use super::super::lanes::{Double, Floats};
 use super::{EXACT_LIMIT, Row, unsettle};
 use crate::rounding::{RangeRule, Rounding, power_of_two};
 use crate::step::{Cast, Operation, Operator, Step};
 use crate::types::{DataType, FloatFormat, Format, Specials};
+use crate::value::Value;
 
 /// Each key costs a pass. Longer maps are searched by the scalar path.
 const MAX_KEYS: usize = 16;
@@ -16,7 +18,10 @@ pub enum Pass {
     ToSingle,
     ToFormat(FloatFormat, Rounding),
     Clamp(f64, f64),
-    Wrap { min: f64, modulus: f64 },
+    Wrap {
+        min: f64,
+        modulus: f64,
+    },
     /// Unsettles lanes outside the interval.
     Within(f64, f64),
     /// Unsettles lanes equal to the key.
@@ -69,18 +74,40 @@ pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
     Some(())
 }
 
+/// Drops a final rounding that storing does anyway. A value just past the largest is then
+/// unsettled instead of rounded down, which the scalar path puts right.
+pub fn leave_rounding_to_store(passes: &mut Vec<Pass>, stored: DataType) {
+    let is_done_by_store = |pass: &Pass| match *pass {
+        Pass::ToSingle => stored == DataType::FLOAT32,
+        Pass::ToFormat(format, Rounding::NearestEven) => stored.as_float() == Some(format),
+        _ => false,
+    };
+    match &passes[..] {
+        [.., last] if is_done_by_store(last) => drop(passes.pop()),
+        [.., rounding, Pass::Within(min, max)]
+            if is_done_by_store(rounding)
+                && (Value::Float(*min), Value::Float(*max)) == stored.limits() =>
+        {
+            passes.swap_remove(passes.len() - 2);
+        }
+        _ => {}
+    }
+}
+
 fn lower_cast(step: &Step, cast: &Cast, passes: &mut Vec<Pass>) -> Option<()> {
-    if cast.map.len() + cast.reserved.len() > MAX_KEYS {
+    if cast.pairs() > MAX_KEYS {
         return None;
     }
     let keys = cast.map.keys(step.from).filter(|key| !key.is_nan());
     passes.extend(keys.map(|key| Pass::Except(key.to_f64())));
-    // A target without infinities or -0 needs its passes even for a source that it contains.
-    if !step.to.contains(step.from) || (!step.from.is_integer() && step.to.size() == 1) {
+    // Containing a source's finite values does not settle its infinities or -0.
+    if !step.to.contains(step.from) || (!step.from.is_integer() && step.to.size() < 4) {
         match step.to.format() {
             Format::Float(_) => {
                 round_to(step.to, cast.rounding, passes)?;
-                passes.push(within(step.to));
+                if !step.from.is_integer() || step.to.size() < 4 {
+                    passes.push(within(step.to));
+                }
             }
             Format::Int(format) => {
                 if !step.from.is_integer() {
@@ -169,16 +196,25 @@ impl Pass {
                 }
             }
             Self::ToWhole(rounding) => with_rounding!(rounding, |round| each(rows, round)),
-            Self::ToSingle => each(rows, |x| f64x2_promote_low_f32x4(f32x4_demote_f64x2_zero(x))),
+            Self::ToSingle => {
+                for [a, b, c, d] in rows {
+                    Double(*a, *b) = Double::from_f32(Double(*a, *b).to_single().0);
+                    Double(*c, *d) = Double::from_f32(Double(*c, *d).to_single().0);
+                }
+            }
             Self::ToFormat(format, rounding) => {
                 let floor = splat(power_of_two(format.min_exponent()));
                 let ulp = splat(power_of_two(-(format.mantissa() as i32)));
                 let (exponent, twice_one) = (splat(f64::INFINITY), u64x2_splat(2046 << 52));
-                with_rounding!(rounding, |round| each(rows, #[inline(always)] |x| {
-                    // The spacing is a power of two, so its reciprocal is a subtraction of bits.
-                    let spacing = f64x2_mul(f64x2_pmax(v128_and(x, exponent), floor), ulp);
-                    f64x2_mul(round(f64x2_mul(x, i64x2_sub(twice_one, spacing))), spacing)
-                }));
+                with_rounding!(rounding, |round| each(
+                    rows,
+                    #[inline(always)]
+                    |x| {
+                        // The spacing is a power of two, so its reciprocal is a subtraction of bits.
+                        let spacing = f64x2_mul(f64x2_pmax(v128_and(x, exponent), floor), ulp);
+                        f64x2_mul(round(f64x2_mul(x, i64x2_sub(twice_one, spacing))), spacing)
+                    }
+                ));
             }
             Self::Clamp(min, max) => {
                 let (min, max) = (splat(min), splat(max));
@@ -186,10 +222,14 @@ impl Pass {
             }
             Self::Wrap { min, modulus } => {
                 let (min, reciprocal, modulus) = (splat(min), splat(1.0 / modulus), splat(modulus));
-                each(rows, #[inline(always)] |x| {
-                    let turns = f64x2_floor(f64x2_mul(f64x2_sub(x, min), reciprocal));
-                    f64x2_sub(x, f64x2_mul(turns, modulus))
-                });
+                each(
+                    rows,
+                    #[inline(always)]
+                    |x| {
+                        let turns = f64x2_floor(f64x2_mul(f64x2_sub(x, min), reciprocal));
+                        f64x2_sub(x, f64x2_mul(turns, modulus))
+                    },
+                );
             }
             Self::Within(min, max) => {
                 let (min, max) = (splat(min), splat(max));

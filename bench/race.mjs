@@ -1,0 +1,20 @@
+/** The median, over rounds, of each contender's mean time in nanoseconds per element. */
+export async function race(contenders, elements, rounds, milliseconds) {
+	const entries = Object.entries(contenders).filter(([, run]) => run);
+	const times = entries.map(() => []);
+	const WARM_UP = 3;
+	for (let round = -WARM_UP; round < rounds; round++) {
+		for (const [position, [, run]] of entries.entries()) {
+			const start = performance.now();
+			let runs = 0;
+			do await run();
+			while (++runs < 2 || performance.now() - start < milliseconds);
+			if (round >= 0) times[position].push(((performance.now() - start) * 1e6) / runs / elements);
+			await run.after?.();
+		}
+		// Lets a browser collect garbage between rounds, as it would between frames.
+		await new Promise((resolve) => setTimeout(resolve));
+	}
+	const median = (list) => list.sort((a, b) => a - b)[list.length >> 1];
+	return Object.fromEntries(entries.map(([name], position) => [name, median(times[position])]));
+}

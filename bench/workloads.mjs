@@ -1,0 +1,131 @@
+// What the benchmark measures. `loop` is what a careful user would write by hand.
+
+const scaleOffset = (configuration) => ({ name: "scale_offset", configuration });
+const cast = (data_type, nanCode) => ({
+	name: "cast_value",
+	configuration: {
+		data_type,
+		...(nanCode !== undefined && {
+			scalar_map: { encode: [["NaN", nanCode]], decode: [[nanCode, "NaN"]] },
+		}),
+	},
+});
+
+/** A temperature field between 271 and 305 K, with a tenth of it missing. */
+const field = (smooth, random) => (random() < 0.1 ? Number.NaN : 272 + 32 * smooth + random());
+const counts = (low, span) => (smooth, random) => low + Math.floor(span * smooth + 4 * random());
+
+function packed(stored, dataType, offset, scale, nanCode) {
+	const round = dataType === "float32" ? Math.fround : (x) => x;
+	const [o, s] = [round(offset), round(scale)];
+	return {
+		dataType,
+		codecs: [scaleOffset({ offset, scale }), cast(stored, nanCode)],
+		value: field,
+		// zarrita computes in float64, which is exact only for float64.
+		peer: dataType === "float64" ? "exact" : "inexact",
+		loop(from, to) {
+			for (let i = 0; i < from.length; i++) {
+				to[i] = from[i] === nanCode ? Number.NaN : round(from[i] / s) + o;
+			}
+		},
+	};
+}
+
+function alone(dataType, offset, scale, value) {
+	const round = dataType === "float32" ? Math.fround : (x) => x;
+	const o = round(offset);
+	return {
+		dataType,
+		codecs: [scaleOffset({ offset, scale })],
+		value,
+		peer: dataType === "float32" ? "inexact" : "exact",
+		loop(from, to) {
+			for (let i = 0; i < from.length; i++) to[i] = round(from[i] / scale) + o;
+		},
+	};
+}
+
+function cf(dataType) {
+	const attributes = { scale_factor: 0.01, add_offset: 273.15, _FillValue: -32768 };
+	return {
+		dataType,
+		attributes,
+		value: field,
+		encodeLimit: 6,
+		// A narrowing dataType makes the array read-only.
+		readOnly: dataType === "float32",
+		loop(from, to) {
+			for (let i = 0; i < from.length; i++) {
+				to[i] = from[i] === -32768 ? Number.NaN : from[i] * 0.01 + 273.15;
+			}
+		},
+	};
+}
+
+function legacy(dataType) {
+	return {
+		dataType,
+		filter: { scale: 100, offset: 273.15, astype: "<i2" },
+		value: (smooth, random) => 272 + 32 * smooth + random(),
+		peer: "exact",
+		loop(from, to) {
+			for (let i = 0; i < from.length; i++) to[i] = from[i] / 100 + 273.15;
+		},
+	};
+}
+
+export const HEADLINE = "int16 → float32";
+
+export const WORKLOADS = {
+	[HEADLINE]: packed("int16", "float32", 273.15, 100, -32768),
+	"uint8 → float32": packed("uint8", "float32", 271, 7, 255),
+	"uint16 → float32": packed("uint16", "float32", 271, 1000, 0),
+	"int16 → float64": packed("int16", "float64", 273.15, 100, -32768),
+	"int32 → float64": packed("int32", "float64", 273.15, 1e6, -(2 ** 31)),
+	"float16 → float32": {
+		dataType: "float32",
+		codecs: [cast("float16")],
+		value: field,
+		encodeLimit: 6,
+		peer: globalThis.Float16Array && "exact",
+	},
+	"bfloat16 → float32": {
+		dataType: "float32",
+		codecs: [cast("bfloat16")],
+		value: field,
+		encodeLimit: 6,
+		loop(from, to) {
+			const bits = new Uint32Array(to.buffer);
+			for (let i = 0; i < from.length; i++) bits[i] = from[i] << 16;
+		},
+	},
+	"scale_offset alone, float32": alone("float32", 273.15, 100, field),
+	"scale_offset alone, float64": alone("float64", 273.15, 100, field),
+	"scale_offset alone, int16": alone("int16", 1000, 6, counts(900, 4000)),
+	"uint8 → uint16 with an offset": {
+		dataType: "uint16",
+		codecs: [scaleOffset({ offset: 1000 }), cast("uint8")],
+		value: counts(1000, 250),
+		peer: "exact",
+		loop(from, to) {
+			for (let i = 0; i < from.length; i++) to[i] = from[i] + 1000;
+		},
+	},
+	"CF int16 → float32": cf("float32"),
+	"CF int16 → float64": cf("float64"),
+	"legacy int16 → float32": legacy("float32"),
+	"legacy int16 → float64": legacy("float64"),
+};
+
+/** The types that zarrita knows. */
+export const TYPES = [
+	...["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"],
+	...["float16", "float32", "float64"],
+];
+
+/** A bare cast, or `scale_offset` alone where the two types are one: zarrita's fastest cases. */
+export function pair(stored, dataType) {
+	const codec = stored === dataType ? scaleOffset({ offset: 2, scale: 2 }) : cast(stored);
+	return { dataType, codecs: [codec], value: counts(2, 55), peer: "exact" };
+}

@@ -1,0 +1,20 @@
+/**
+ * The binary as printable ASCII. Base64 would gzip 40% larger than the bytes, because it shifts
+ * their repeats out of alignment. Here each byte is its rank by frequency: one character for the
+ * commonest, two for the rest. That gzips as well as the bytes do. scripts/inline.mjs writes it.
+ */
+
+import { byRank, FIRST_CHARACTER, ranks, SHORT_RANKS } from "./generated/binary.ts";
+
+export function inlinedBytes(): Uint8Array<ArrayBuffer> {
+	const text = new TextEncoder().encode(ranks);
+	let length = 0;
+	for (let i = 0; i < text.length; i++) {
+		let rank = (text[i] as number) - FIRST_CHARACTER;
+		if (rank >= SHORT_RANKS) {
+			rank = (rank - SHORT_RANKS + 1) * SHORT_RANKS + (text[++i] as number) - FIRST_CHARACTER;
+		}
+		text[length++] = byRank[rank] as number;
+	}
+	return text.subarray(0, length);
+}

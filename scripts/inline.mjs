@@ -1,0 +1,22 @@
+// Writes the binary as the text that js/inlined.ts reads.
+
+const FIRST_CHARACTER = "#".charCodeAt(0);
+const SHORT_RANKS = 90;
+
+export function inlinedSource(binary) {
+	const counts = new Array(256).fill(0);
+	for (const byte of binary) counts[byte]++;
+	const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
+
+	const character = (digit) => String.fromCharCode(FIRST_CHARACTER + digit);
+	const spelling = [];
+	for (const [rank, byte] of byRank.entries()) {
+		const page = Math.floor(rank / SHORT_RANKS);
+		spelling[byte] =
+			(page ? character(SHORT_RANKS + page - 1) : "") + character(rank % SHORT_RANKS);
+	}
+	const ranks = Array.from(binary, (byte) => spelling[byte]).join("");
+	return Object.entries({ FIRST_CHARACTER, SHORT_RANKS, byRank, ranks })
+		.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`)
+		.join("");
+}

@@ -1,0 +1,231 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { createChain, planPacking, register } from "zarr-scale-offset";
+import * as zarr from "zarrita";
+import { arrayClass } from "../support/elements.mjs";
+import { failure, seeded, vector } from "../support/helpers.mjs";
+import { scalarOf, TYPES } from "../support/reference.mjs";
+
+register(zarr.registry);
+
+const STORED = Object.keys(TYPES).filter((name) => name !== "float8_e8m0fnu");
+const INTEGERS = ["int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"];
+const RUNS = { seed: 7, numRuns: process.env.EXHAUSTIVE ? 200_000 : 3000 };
+
+/** Asserts the guarantee on `data`, and returns the largest error. */
+function assertKeepsPromise(plan, data) {
+	const chain = createChain({ ...plan, codecs: JSON.parse(JSON.stringify(plan.codecs)) });
+	assert.equal(chain.encodedDataType, plan.storedType);
+	assert.ok(Number.isFinite(plan.maxError));
+	const back = chain.decode(chain.encode(data));
+	let largest = 0;
+	for (const [i, x] of data.entries()) {
+		const error =
+			Number.isNaN(x) && Number.isNaN(back[i]) ? 0 : x > back[i] ? x - back[i] : back[i] - x;
+		if (!(error <= plan.maxError))
+			assert.fail(`${x} came back as ${back[i]}: ${JSON.stringify(plan.codecs)}`);
+		if (error > largest) largest = Number(error);
+	}
+	return largest;
+}
+
+function spread(Type, min, max, count) {
+	const random = seeded(count);
+	const between = (t) => Math.min(max, Math.max(min, min * (1 - t) + max * t));
+	return Type.of(min, max, Number.NaN, ...Array.from({ length: count }, () => between(random())));
+}
+
+test("no float in a range exceeds the stated error", () => {
+	const range = (Type, any) =>
+		fc
+			.oneof(
+				fc.tuple(any, any),
+				fc
+					.tuple(any, fc.integer({ min: 0, max: 56 }))
+					.map(([x, bits]) => [x, x * (1 - 2 ** -bits)]),
+				fc
+					.tuple(any, fc.double({ min: -1, max: 1, noNaN: true }))
+					.map(([x, share]) => [x, x * share]),
+			)
+			.map((ends) => spread(Type, ...Type.from(ends).sort(), 300));
+	const finite = { noNaN: true, noDefaultInfinity: true };
+	const data = fc.oneof(
+		range(Float32Array, fc.float(finite)),
+		range(Float64Array, fc.double(finite)),
+	);
+	const check = (values, storedType) =>
+		void assertKeepsPromise(planPacking(values, { storedType }), values);
+	fc.assert(fc.property(data, fc.constantFrom(...STORED), check), RUNS);
+});
+
+test("integers are lossless when their span fits, and refused when it does not", () => {
+	const data = fc.constantFrom(...INTEGERS).chain((name) => {
+		const { min, max } = TYPES[name];
+		return fc
+			.tuple(fc.bigInt(min, max), fc.nat(64), fc.bigInt(0n, max - min))
+			.map(([low, shift, size]) => {
+				const span = (size >> BigInt(shift)) % (max - low + 1n);
+				const values = Array.from({ length: 102 }, (_, i) => low + (span * BigInt(i)) / 101n);
+				return [arrayClass(name).from(values, name.endsWith("64") ? (x) => x : Number), span];
+			});
+	});
+	const check = ([values, span], storedType) => {
+		const { min, max, isFloat, mantissa, last } = TYPES[storedType];
+		const planning = () => planPacking(values, { storedType });
+		const room = isFloat
+			? 2 * Math.min(2 ** (mantissa + 1), Math.floor(scalarOf(storedType, last)))
+			: max - min;
+		if (span > room)
+			return assert.throws(planning, failure("invalid_input", /storedType uint\d+ can/));
+		const plan = planning();
+		assertKeepsPromise(plan, values);
+		assert.deepEqual([plan.maxError, plan.fillValue], [0, values[0]]);
+		// zarr-python checks each parameter against the array's own type.
+		for (const codec of plan.codecs.filter(({ name }) => name === "scale_offset")) {
+			createChain({ dataType: plan.dataType, codecs: [codec] });
+		}
+	};
+	fc.assert(fc.property(data, fc.constantFrom(...STORED), check), RUNS);
+});
+
+test("every float16 keeps within the stated error", () => {
+	const widen = createChain({
+		dataType: "float64",
+		codecs: [{ name: "cast_value", configuration: { data_type: "float16" } }],
+	});
+	const all = widen.decode(Uint16Array.from({ length: 65536 }, (_, i) => i));
+	for (const [min, max] of [
+		[-65504, 65504],
+		[271, 305],
+		[0, 1e-6],
+		[-1, 3],
+	]) {
+		const values = all.filter((x) => x >= min && x <= max);
+		for (const storedType of ["uint8", "int8", "uint16", "int32"]) {
+			const plan = planPacking({ dataType: "float16", min, max }, { storedType });
+			const chain = createChain(plan);
+			const back = widen.decode(chain.decode(chain.encode(widen.encode(values))));
+			assert.ok(
+				values.every((x, i) => Math.abs(x - back[i]) <= plan.maxError),
+				`${min} ${max} ${storedType}`,
+			);
+		}
+	}
+});
+
+test("the stated error is within a few percent of half a step", () => {
+	for (const [Type, min, max, storedType, steps] of [
+		[Float32Array, 271, 305, "uint8", 254],
+		[Float32Array, -50, 60, "int16", 65534],
+		[Float32Array, 0, 20195, "uint16", 65534],
+		[Float32Array, -3e38, 3e38, "uint16", 65534],
+		[Float32Array, 1e-37, 9e-37, "uint16", 65534],
+		[Float64Array, 1e9, 1e9 + 1, "uint16", 65534],
+		[Float64Array, 271, 305, "uint32", 2 ** 32 - 2],
+		[Float64Array, -1.7e308, 1.7e308, "uint8", 254],
+		[Float64Array, 0, 1e-310, "int16", 65534],
+	]) {
+		const data = spread(Type, min, max, 5000);
+		const plan = planPacking(data, { storedType });
+		const halfStep = (max / 2 - min / 2) / steps;
+		assert.ok(plan.maxError <= 1.04 * halfStep, `${min} to ${max}: ${plan.maxError / halfStep}`);
+		assert.ok(assertKeepsPromise(plan, data) > 0.95 * halfStep);
+	}
+});
+
+test("an error bound picks the narrowest type that meets it", () => {
+	const range = { dataType: "float64", min: 0, max: 254 };
+	const storedFor = (maxError) => planPacking(range, { maxError }).storedType;
+	assert.deepEqual([0.51, 0.49, 0.002, 0.0019].map(storedFor), [
+		"uint8",
+		"uint16",
+		"uint16",
+		"uint32",
+	]);
+	assert.equal(planPacking(Int32Array.of(-70000, -69745), { maxError: 0 }).storedType, "uint8");
+});
+
+test("a bound that cannot be met names one that can", () => {
+	const range = { dataType: "float32", min: -1000, max: 1000 };
+	assert.throws(
+		() => planPacking(range, { maxError: 1e-9 }),
+		(error) => {
+			const best = Number(error.message.match(/smallest that can is (\S+),/)[1]);
+			assert.equal(planPacking(range, { maxError: best }).maxError, best);
+			return failure("invalid_input")(error);
+		},
+	);
+});
+
+test("constant, missing and empty data, and a few values far from zero, are kept exactly", () => {
+	for (const values of [
+		[7.1, 7.1],
+		[0],
+		[Number.NaN],
+		[],
+		[1e7, 1e7 + 5],
+		[3.4028234e38],
+		[1e-45, 0],
+	]) {
+		const data = Float32Array.from(values);
+		const plan = planPacking(data, { maxError: 0 });
+		assert.deepEqual([plan.maxError, plan.storedType, plan.fillValue], [0, "uint8", Number.NaN]);
+		assertKeepsPromise(plan, data);
+	}
+});
+
+test("the scan covers every block, and names an infinity", () => {
+	const data = new Float32Array(100_000).fill(1);
+	[data[40_000], data[99_999]] = [-5, 9];
+	const goal = { storedType: "int16" };
+	assert.deepEqual(
+		planPacking(data, goal),
+		planPacking({ dataType: "<f4", min: -5, max: 9 }, goal),
+	);
+	data[70_001] = -Infinity;
+	const fields = { index: 70_001, value: -Infinity };
+	assert.throws(
+		() => planPacking(data, goal),
+		failure("not_finite", /only finite values and NaN/, fields),
+	);
+});
+
+test("a bad source or goal is refused", () => {
+	const data = Float32Array.of(1, 2);
+	const range = (min, max, dataType = "float32") => ({ dataType, min, max });
+	for (const [source, goal, code] of [
+		[[1, 2], { maxError: 1 }, "invalid_input"],
+		[data, {}, "invalid_input"],
+		[data, undefined, "invalid_input"],
+		[data, { maxError: -1 }, "invalid_input"],
+		[data, { maxError: Number.NaN }, "invalid_input"],
+		[data, { maxError: 1, storedType: "uint8" }, "invalid_input"],
+		[data, { storedType: "bool" }, "unsupported_data_type"],
+		[data, { storedType: "float8_e8m0fnu" }, "invalid_input"],
+		[range(0, 2 ** 40, "int64"), { maxError: 1 }, "invalid_input"],
+		[range(2, 1), { maxError: 1 }, "invalid_input"],
+		[range(0, 300, "uint8"), { maxError: 1 }, "invalid_input"],
+		[range(0, Infinity), { maxError: 1 }, "not_finite"],
+	]) {
+		assert.throws(() => planPacking(source, goal), failure(code));
+	}
+});
+
+test("a plan is ready for zarr.create", async () => {
+	const data = spread(Float32Array, 271, 305, 97);
+	const { dataType, codecs, fillValue, maxError } = planPacking(data, { maxError: 0.01 });
+	assert.equal(codecs.at(-1).name, "bytes");
+	const store = new Map();
+	const array = await zarr.create(store, {
+		shape: [101],
+		chunkShape: [64],
+		dtype: dataType,
+		codecs,
+		fillValue,
+	});
+	await zarr.set(array, [zarr.slice(100)], vector(data));
+	const { data: back } = await zarr.get(await zarr.open(store, { kind: "array" }));
+	assert.ok(data.every((x, i) => Object.is(x, back[i]) || Math.abs(x - back[i]) <= maxError));
+	assert.equal(back[100], Number.NaN);
+});
