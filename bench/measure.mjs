@@ -36,8 +36,10 @@ async function makeStore(workload, side, chunkSide, compressors) {
 		await zarr.create(store, { shape, chunkShape, dtype: "int16", attributes });
 	} else {
 		const all = [...codecs, BYTES, ...compressors];
-		const fillValue = makeData(workload, 1)[0];
-		await zarr.create(store, { shape, chunkShape, dtype: dataType, codecs: all, fillValue });
+		await zarr.create(store, { shape, chunkShape, dtype: dataType, codecs: all });
+		// zarrita casts the fill value without scaling it first, and may then refuse the array.
+		const document = JSON.parse(new TextDecoder().decode(store.get("/zarr.json")));
+		store.set("/zarr.json", json({ ...document, fill_value: null }));
 	}
 	// Attributes unpack to float64 unless asked otherwise, and only then can be written.
 	const data = makeData(attributes ? { ...workload, dataType: "float64" } : workload, side);

@@ -44,10 +44,13 @@ export function isChunk(value: unknown): value is Chunk<unknown> {
 	return typeof value === "object" && value !== null && "data" in value && "shape" in value;
 }
 
+const typesByClass: Record<string, DataType> = {};
+
 /** The data type that a typed array's class stands for. */
 export function typeOfArray(array: NumericArray): DataType {
-	const name = className(array).replace(/^Big|(Clamped)?Array$/g, "");
-	return name.toLowerCase() as DataType;
+	const name = array[Symbol.toStringTag];
+	typesByClass[name] ??= name.replace(/^Big|(Clamped)?Array$/g, "").toLowerCase() as DataType;
+	return typesByClass[name];
 }
 
 /** The bytes of a typed array. Moving bytes keeps every bit, and keeps the copies monomorphic. */

@@ -16,8 +16,8 @@ let views: Blocks | undefined;
 function unavailable(cause: unknown): CodecError {
 	return new CodecError(
 		"wasm_unavailable",
-		"WebAssembly could not be started. It needs SIMD (Chrome 96, Firefox 114, Safari 16.4, " +
-			"Node 20 or later). Under a content security policy, add 'wasm-unsafe-eval' to " +
+		"WebAssembly could not be started. It needs SIMD, which Node 20 and current browsers " +
+			"have. Under a content security policy, add 'wasm-unsafe-eval' to " +
 			"script-src. Where compiling is forbidden, pass the compiled " +
 			`"zarr-scale-offset/wasm" to init(module). The engine said: ${cause}`,
 		{ cause },
@@ -40,8 +40,13 @@ function start(module?: object): WebAssembly.Memory {
  */
 export async function init(module?: object): Promise<void> {
 	if (module !== undefined) {
-		if (Object.prototype.toString.call(module) !== "[object WebAssembly.Module]") {
-			throw new CodecError("invalid_input", "init takes a WebAssembly.Module, or nothing");
+		// Another module must not get as far as the bindings, which would keep it.
+		const isOurs =
+			module instanceof WebAssembly.Module &&
+			WebAssembly.Module.exports(module).some(({ name }) => name === "blockAddress");
+		if (!isOurs) {
+			const message = 'init takes the WebAssembly.Module of "zarr-scale-offset/wasm", or nothing';
+			throw new CodecError("invalid_input", message);
 		}
 		start(module);
 	} else if (!memory) {

@@ -3,7 +3,7 @@
 import { isNumericArray, typeOfArray } from "./arrays.ts";
 import { call } from "./engine.ts";
 import { CodecError, reading } from "./errors.ts";
-import { Planner } from "./generated/core.js";
+import { planBounds, scanBlock } from "./generated/core.js";
 import { BYTES } from "./names.ts";
 import { isRecord, snapshot } from "./snapshot.ts";
 import { stream } from "./stream.ts";
@@ -50,14 +50,21 @@ function readGoal(goal: unknown): unknown {
 	throw new CodecError("invalid_input", message);
 }
 
-function createPlanner(source: unknown): Planner {
-	if (isNumericArray(source)) return call(() => Planner.empty(typeOfArray(source)));
+function readSource(source: unknown): [dataType: unknown, bounds: unknown] {
+	if (isNumericArray(source)) {
+		const dataType = typeOfArray(source);
+		let bounds: unknown;
+		const run = (count: number) => {
+			bounds = scanBlock(dataType, bounds, count);
+		};
+		stream(source, { verb: "pack", run });
+		return [dataType, bounds];
+	}
 	if (!isRecord(source) || !("min" in source && "max" in source)) {
 		const message = "the source must be a typed array or { dataType, min, max }";
 		throw new CodecError("invalid_input", message);
 	}
-	const [dataType, min, max] = [source.dataType, source.min, source.max].map(snapshot);
-	return call(() => Planner.between(dataType, min, max));
+	return [snapshot(source.dataType), snapshot([source.min, source.max])];
 }
 
 /** Chooses codecs and a fill value for data or a range, with a guaranteed error bound. */
@@ -70,17 +77,12 @@ export function planPacking<D extends TypeSpelling>(
 	goal: PackingGoal,
 ): Packing<D extends DataType ? D : DataType>;
 export function planPacking(source: unknown, goal: unknown): Packing {
-	const [target, planner] = reading("the source or goal", "invalid_input", () => [
-		readGoal(goal),
-		createPlanner(source),
-	]);
-	try {
-		if (isNumericArray(source)) stream(source, { verb: "pack", run: (n) => planner.scan(n) });
-		const [own, [dataType, fillValue, storedType, maxError]] = call(() => planner.plan(target));
-		const all: CodecMetadata[] = [...own, { name: BYTES, configuration: { endian: "little" } }];
-		const codecs = all.map(({ name, configuration = {} }) => ({ name, configuration }));
-		return { dataType, codecs, fillValue, storedType, maxError };
-	} finally {
-		planner.free();
-	}
+	const target = reading("the goal", "invalid_input", () => readGoal(goal));
+	const range = reading("the source", "invalid_input", () => readSource(source));
+	const [own, [dataType, fillValue, storedType, maxError]] = call(() =>
+		planBounds(...range, target),
+	);
+	const all: CodecMetadata[] = [...own, { name: BYTES, configuration: { endian: "little" } }];
+	const codecs = all.map(({ name, configuration = {} }) => ({ name, configuration }));
+	return { dataType, codecs, fillValue, storedType, maxError };
 }

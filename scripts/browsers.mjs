@@ -33,14 +33,12 @@ export const FIREFOX_PREFERENCES = {
 	"dom.max_script_run_time": 0,
 };
 
-let aptIsUpdated = false;
-
 /** Installs Debian packages, where that needs no password. */
 function fromApt(...packages) {
 	if (!isRoot || !which("apt-get")) return;
 	say(`Installing ${packages.join(", ")} with apt-get`);
 	const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-	aptIsUpdated ||= attempt("apt-get", ["update", "-qq"], { env });
+	attempt("apt-get", ["update", "-qq"], { env });
 	attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...packages], { env });
 }
 

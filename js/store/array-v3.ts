@@ -9,13 +9,18 @@ import { type CfOptions, takeCfAttributes } from "./cf.ts";
 import { correctFillValue } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
 
+function isCodec(entry: unknown): entry is CodecSpec {
+	return isRecord(entry) && typeof entry.name === "string";
+}
+
 function readCodecs(list: unknown): CodecSpec[] {
-	const codecs = Array.isArray(list) && list.map((x) => (typeof x === "string" ? { name: x } : x));
-	if (!codecs || !codecs.every((codec) => isRecord(codec) && typeof codec.name === "string")) {
+	const named = (entry: unknown) => (typeof entry === "string" ? { name: entry } : entry);
+	const codecs = Array.isArray(list) ? list.map(named) : undefined;
+	if (!codecs?.every(isCodec)) {
 		const message = "codecs must be a list of names, or of { name, configuration }";
 		throw new CodecError("invalid_config", message);
 	}
-	return codecs.map((codec) => (isOurs(codec.name) ? quoteScalars(codec) : codec));
+	return codecs.map((codec) => (isOurs(codec.name) ? (quoteScalars(codec) as CodecSpec) : codec));
 }
 
 /** Returns the list that zarrita runs on each chunk. It skips whatever is outside a shard. */

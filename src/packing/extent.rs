@@ -10,12 +10,12 @@ use crate::value::Value;
 pub struct Extent {
     pub data_type: DataType,
     /// `None` until a value other than NaN is seen.
-    bounds: Option<(Value, Value)>,
+    pub seen: Option<(Value, Value)>,
 }
 
 impl Extent {
     pub fn empty(data_type: DataType) -> Self {
-        Self { data_type, bounds: None }
+        Self { data_type, seen: None }
     }
 
     pub fn between<J: Json>(data_type: DataType, min: &J, max: &J) -> Result<Self> {
@@ -39,12 +39,12 @@ impl Extent {
         if min > max {
             return Err(error!(InvalidInput, "min ({min}) must not be greater than max ({max})"));
         }
-        Ok(Self { data_type, bounds: Some((min, max)) })
+        Ok(Self { data_type, seen: Some((min, max)) })
     }
 
     /// Data without any value packs like a constant.
     pub fn bounds(&self) -> (Value, Value) {
-        self.bounds.unwrap_or((self.data_type.read(0), self.data_type.read(0)))
+        self.seen.unwrap_or((self.data_type.read(0), self.data_type.read(0)))
     }
 
     pub fn may_hold_nan(&self) -> bool {
@@ -80,7 +80,7 @@ impl Extent {
     }
 
     fn include(&mut self, value: Value) {
-        let (min, max) = self.bounds.get_or_insert((value, value));
+        let (min, max) = self.seen.get_or_insert((value, value));
         if value < *min {
             *min = value;
         } else if value > *max {

@@ -92,35 +92,33 @@ pub fn unpacked_by_cf(configuration: &JsValue) -> Result<JsValue> {
     }))
 }
 
-#[wasm_bindgen]
-pub struct Planner(Extent);
-
-#[wasm_bindgen]
-impl Planner {
-    /// Starts with no values, for `scan` to add.
-    pub fn empty(spelling: &JsValue) -> Result<Self> {
-        Ok(Self(Extent::empty(data_type(spelling)?)))
+/// `bounds` is `[min, max]`, or undefined while no value has been seen.
+fn extent(spelling: &JsValue, bounds: &JsValue) -> Result<Extent> {
+    let data_type = data_type(spelling)?;
+    if bounds.is_undefined() {
+        return Ok(Extent::empty(data_type));
     }
+    Extent::between(data_type, &bounds.at(0), &bounds.at(1))
+}
 
-    pub fn between(spelling: &JsValue, min: &JsValue, max: &JsValue) -> Result<Self> {
-        Extent::between(data_type(spelling)?, min, max).map(Self)
-    }
+/// Widens `bounds` to take in the first `count` elements of the input block.
+#[wasm_bindgen(js_name = scanBlock)]
+pub fn scan_block(spelling: &JsValue, bounds: &JsValue, count: usize) -> Result<JsValue> {
+    let mut extent = extent(spelling, bounds)?;
+    let data_type = extent.data_type;
+    with_blocks(|blocks| extent.scan(&blocks.input[..count * data_type.size()]))?;
+    Ok(to_js(&extent.seen.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)))))
+}
 
-    /// Takes in the first `count` elements of the input block.
-    pub fn scan(&mut self, count: usize) -> Result<()> {
-        with_blocks(|blocks| self.0.scan(&blocks.input[..count * self.0.data_type.size()]))
-    }
-
-    /// `[codecs, [dataType, fillValue, storedType, maxError]]` for an error bound or a type's name.
-    pub fn plan(&self, goal: &JsValue) -> Result<JsValue> {
-        let goal = match goal.as_f64() {
-            Some(bound) => Goal::MaxError(bound),
-            None => Goal::StoredType(data_type(goal)?),
-        };
-        let Packing { codecs, stored_type, fill, max_error } = Packing::plan(&self.0, goal)?;
-        Ok(JsValue::pair(
-            codecs,
-            to_js(&(self.0.data_type.name(), fill, stored_type.name(), max_error)),
-        ))
-    }
+/// `[codecs, [dataType, fillValue, storedType, maxError]]` for an error bound or a type's name.
+#[wasm_bindgen(js_name = planBounds)]
+pub fn plan_bounds(spelling: &JsValue, bounds: &JsValue, goal: &JsValue) -> Result<JsValue> {
+    let extent = extent(spelling, bounds)?;
+    let goal = match goal.as_f64() {
+        Some(bound) => Goal::MaxError(bound),
+        None => Goal::StoredType(data_type(goal)?),
+    };
+    let Packing { codecs, stored_type, fill, max_error } = Packing::plan(&extent, goal)?;
+    let summary = (extent.data_type.name(), fill, stored_type.name(), max_error);
+    Ok(JsValue::pair(codecs, to_js(&summary)))
 }

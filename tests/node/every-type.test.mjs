@@ -8,7 +8,7 @@ import { createChain } from "zarr-scale-offset";
 import { arrayClass, assertAgrees } from "../support/elements.mjs";
 import { fromBase64, readFixture } from "../support/fixtures.mjs";
 import { bytesOf, cast, scaleOffset } from "../support/helpers.mjs";
-import { bitsOf, exactly, ROUNDINGS, sizeOf, TYPES, valueOf } from "../support/reference.mjs";
+import { bitsOf, exactly, ROUNDINGS, sizeOf, TYPES, valueOfBits } from "../support/reference.mjs";
 
 const NAMES = Object.keys(TYPES);
 const everyPattern = (name) => Array.from({ length: 256 ** sizeOf(name) }, (_, i) => BigInt(i));
@@ -23,10 +23,12 @@ function boundaries(from, to) {
 		: [min, max - 1n, max];
 	if (isFloat) anchors.push(bitsOf(to, exactly(2n ** 62n), undefined, "clamp"));
 	for (const anchor of anchors.filter((bits) => !isFloat || bits <= last)) {
-		const value = valueOf(to, anchor);
+		const value = valueOfBits(to, anchor);
 		// The step to the next value, which past the largest is the step before it.
 		const [low, high] = anchor === last ? [last - 1n, last] : [anchor, anchor + 1n];
-		const [a, b] = isFloat ? [valueOf(to, low), valueOf(to, high)] : [exactly(0n), exactly(1n)];
+		const [a, b] = isFloat
+			? [valueOfBits(to, low), valueOfBits(to, high)]
+			: [exactly(0n), exactly(1n)];
 		const [step, per] = [b.top * a.bottom - a.top * b.bottom, a.bottom * b.bottom];
 		for (const halves of [0n, 1n, 2n]) {
 			const top = 2n * value.top * per + halves * step * value.bottom;

@@ -14,7 +14,7 @@ import {
 	scalarOf,
 	sizeOf,
 	TYPES,
-	valueOf,
+	valueOfBits,
 } from "../support/reference.mjs";
 
 const COMMON = ["float32", "float64", "int16", "uint8", "uint16", "int32"];
@@ -86,7 +86,7 @@ function holds(title, check) {
 const accepted = ({ patterns, reference }) =>
 	patterns.filter((bits) => typeof reference.convert(bits) !== "string");
 const withOneNan = (name, array) =>
-	patternsOf(array).map((bits) => (valueOf(name, bits).isNan ? "NaN" : bits));
+	patternsOf(array).map((bits) => (valueOfBits(name, bits).isNan ? "NaN" : bits));
 
 holds("a fused chain equals the reference", ({ name, list, direction, patterns }) => {
 	assertAgrees(name, list, direction, patterns);

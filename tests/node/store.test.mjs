@@ -5,11 +5,10 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
-import FileSystemStore from "@zarrita/storage/fs";
 import { register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { serve } from "../../scripts/serve.mjs";
-import { assertReadsAsPython, openAt, STORES, storeOf } from "../support/fixtures.mjs";
+import { assertReadsAsPython, openAt, STORES, storeOf, writeStore } from "../support/fixtures.mjs";
 import {
 	BYTES,
 	bytesOf,
@@ -38,8 +37,7 @@ test("it works over a Map, a FileSystemStore and a FetchStore", async (t) => {
 		STORES["v2 filter, big-endian astype"],
 	]) {
 		const folder = mkdtempSync(join(tmpdir(), "store-"));
-		const files = new FileSystemStore(folder);
-		for (const [key, bytes] of storeOf(fixture)) await files.set(key, bytes);
+		const files = await writeStore(folder, storeOf(fixture));
 		const server = await serve(folder);
 		t.after(() => {
 			server.close();

@@ -9,7 +9,7 @@ import { planPacking, register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { precipitation } from "../../examples/precipitation.mjs";
 import { run } from "../../scripts/process.mjs";
-import { openAt, STORES, storeOf } from "../support/fixtures.mjs";
+import { openAt, STORES, storeOf, writeStore } from "../support/fixtures.mjs";
 import { bytesOf, vector } from "../support/helpers.mjs";
 
 register(zarr.registry);
@@ -58,8 +58,7 @@ for (const [title, fixture] of Object.entries(STORES).filter(([key]) =>
 	/by xarray|_Unsigned, /.test(key),
 )) {
 	const name = title.replace(/\W+/g, "-");
-	const store = new FileSystemStore(join(folder, `${name}.zarr`));
-	for (const [key, bytes] of storeOf(fixture)) await store.set(key, bytes);
+	const store = await writeStore(join(folder, `${name}.zarr`), storeOf(fixture));
 	const array = await openAt(withScaleOffset(store, { cf: true }), fixture.path);
 	await zarr.set(array, [zarr.slice(2, 5), 3], 288.8);
 	await zarr.set(array, [0, 0], Number.NaN);

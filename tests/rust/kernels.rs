@@ -80,6 +80,7 @@ fn hot_chains() -> Vec<(&'static str, Config)> {
     let mut chains = vec![
         ("float64", json!([scale_offset(273.15, 1e6), cast("int32", nan_code(i32::MIN.into()))])),
         ("float64", json!([scale_offset(273.15, 1e6), cast("int32", json!({}))])),
+        ("float64", json!([cast("float32", json!({}))])),
         ("uint16", json!([scale_offset(20, 1), cast("uint8", json!({}))])),
         ("int16", json!([scale_offset(10, -6)])),
         ("uint16", json!([scale_offset(3, 5)])),

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { createChain } from "zarr-scale-offset";
-import { referenceChain, sizeOf, TYPES, valueOf } from "./reference.mjs";
+import { referenceChain, sizeOf, TYPES, valueOfBits } from "./reference.mjs";
 
 const UNSIGNED = { 1: Uint8Array, 2: Uint16Array, 4: Uint32Array, 8: BigUint64Array };
 const SIGNED = { 1: Int8Array, 2: Int16Array, 4: Int32Array, 8: BigInt64Array };
@@ -44,7 +44,10 @@ export function assertAgrees(dataType, codecs, direction, patterns) {
 	);
 	for (const [position, bits] of patternsOf(chain[direction](input)).entries()) {
 		const i = accepted[position];
-		if (bits !== expected[i] && !(valueOf(to, bits).isNan && valueOf(to, expected[i]).isNan)) {
+		if (
+			bits !== expected[i] &&
+			!(valueOfBits(to, bits).isNan && valueOfBits(to, expected[i]).isNan)
+		) {
 			assert.fail(
 				`${context(patterns[i])}: 0x${bits.toString(16)}, not 0x${expected[i].toString(16)}`,
 			);

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
+import FileSystemStore from "@zarrita/storage/fs";
 import * as zarr from "zarrita";
 import { bytesOf, TestStore, toBytes } from "./helpers.mjs";
 
@@ -13,6 +14,12 @@ export const STORES = readFixture("stores.json");
 export function storeOf({ files }) {
 	const decode = (file) => (typeof file === "string" ? fromBase64(file) : toBytes(file.text));
 	return new TestStore(Object.entries(files).map(([key, file]) => [key, decode(file)]));
+}
+
+export async function writeStore(folder, store) {
+	const files = new FileSystemStore(folder);
+	for (const [key, bytes] of store) await files.set(key, bytes);
+	return files;
 }
 
 export const openAt = (store, path = "") =>

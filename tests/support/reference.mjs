@@ -61,7 +61,7 @@ const timesPower = (negative, top, exponent, bottom = 1n) =>
 		? ratio(negative, top, bottom << BigInt(-exponent))
 		: ratio(negative, top << BigInt(exponent), bottom);
 
-export function valueOf(name, bits) {
+export function valueOfBits(name, bits) {
 	const type = TYPES[name];
 	const pattern = BigInt.asUintN(type.width, bits);
 	if (!type.isFloat) return whole(type.signed ? BigInt.asIntN(type.width, bits) : pattern);
@@ -134,12 +134,12 @@ const view = new DataView(new ArrayBuffer(8));
 export function exactly(scalar) {
 	if (typeof scalar === "bigint") return whole(scalar);
 	view.setFloat64(0, Number(scalar));
-	return valueOf("float64", view.getBigUint64(0));
+	return valueOfBits("float64", view.getBigUint64(0));
 }
 
 /** An element as the product's scalars show it. */
 export function scalarOf(name, bits) {
-	const value = valueOf(name, bits);
+	const value = valueOfBits(name, bits);
 	if (name.endsWith("int64")) return signed(value);
 	view.setBigUint64(0, bitsOf("float64", value));
 	return view.getFloat64(0);
@@ -163,7 +163,7 @@ function add(a, b) {
 
 function scaleOffset(name, { offset, scale }, direction) {
 	const read = (given, fallback) =>
-		given === undefined ? whole(fallback) : valueOf(name, bitsOf(name, exactly(given)));
+		given === undefined ? whole(fallback) : valueOfBits(name, bitsOf(name, exactly(given)));
 	const [o, s] = [read(offset, 0n), read(scale, 1n)];
 	const operations =
 		direction === "encode"
@@ -172,12 +172,12 @@ function scaleOffset(name, { offset, scale }, direction) {
 	const { isFloat, infinity } = TYPES[name];
 	if (!isFloat) {
 		return (bits) => {
-			const result = operations[1](operations[0](valueOf(name, bits)));
+			const result = operations[1](operations[0](valueOfBits(name, bits)));
 			return result.top % result.bottom === 0n ? bitsOf(name, result) : "inexact";
 		};
 	}
 	const rounded = (operation) => (bits) => {
-		const x = valueOf(name, bits);
+		const x = valueOfBits(name, bits);
 		return bitsOf(name, x.isNan ? x : operation(x), "nearest-even", infinity && "clamp");
 	};
 	return inSequence(operations.map(rounded));
@@ -185,11 +185,11 @@ function scaleOffset(name, { offset, scale }, direction) {
 
 function castValue(from, to, { rounding, out_of_range, scalar_map }, direction) {
 	const pairs = (scalar_map?.[direction] ?? []).map(([key, result]) => [
-		valueOf(from, bitsOf(from, exactly(key))),
+		valueOfBits(from, bitsOf(from, exactly(key))),
 		bitsOf(to, exactly(result)),
 	]);
 	return (bits) => {
-		const value = valueOf(from, bits);
+		const value = valueOfBits(from, bits);
 		const pair = pairs.find(([key]) => matches(key, value));
 		return pair ? pair[1] : bitsOf(to, value, rounding, out_of_range);
 	};

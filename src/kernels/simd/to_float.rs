@@ -1,7 +1,7 @@
 //! Fused kernels that end in float32 or float64: load, two float operations, map, store.
 //!
-//! The load is exact and overflow gives an infinity, so nothing here can fail. A mapped code has
-//! its final result computed once, by the scalar path, and selected into its lanes.
+//! The load is exact and overflow gives an infinity, so only narrowing a stored float64 can fail.
+//! A mapped code has its final result computed once, by the scalar path, and selected into its lanes.
 
 use core::arch::wasm32::*;
 
@@ -19,7 +19,7 @@ const MULTIPLY_ADD: u8 = 1;
 /// `(x + offset) * scale`: encoding with `scale_offset` alone.
 const ADD_MULTIPLY: u8 = 2;
 
-type Loop = fn(&ToFloat, &[u8], &mut [u8]);
+type Loop = fn(&ToFloat, &[u8], &mut [u8]) -> bool;
 
 pub struct ToFloat {
     run: Loop,
@@ -47,9 +47,9 @@ impl ToFloat {
             }
         };
         steps.cast(|_, cast| {
-            let is_demotion =
-                cast.rounding == Rounding::NearestEven && cast.range == RangeRule::Clamp;
-            is_demotion && cast.pairs() == 0
+            let notices_overflow = program.from == DataType::FLOAT64;
+            let may_overflow = notices_overflow || cast.range == RangeRule::Clamp;
+            cast.rounding == Rounding::NearestEven && cast.pairs() == 0 && may_overflow
         });
         let run = choose(program.from, working, program.to, form).filter(|_| steps.is_done())?;
 
@@ -71,8 +71,7 @@ impl ToFloat {
     }
 
     pub fn run(&self, input: &[u8], output: &mut [u8]) -> bool {
-        (self.run)(self, input, output);
-        true
+        (self.run)(self, input, output)
     }
 }
 
@@ -113,6 +112,7 @@ fn choose(from: DataType, working: DataType, to: DataType, form: u8) -> Option<L
         (T::FLOAT32, T::FLOAT32, T::FLOAT32) => float::<f32, Single>(form),
         (T::FLOAT32, T::FLOAT64, T::FLOAT64) => float::<f32, Double>(form),
         (T::FLOAT64, T::FLOAT64, T::FLOAT64) => float::<f64, Double>(form),
+        (T::FLOAT64, T::FLOAT64, T::FLOAT32) if form == MULTIPLY_ADD => Some(demote),
         _ => None,
     }
 }
@@ -140,7 +140,7 @@ fn convert<S: Source, W: Floats, O: Narrowing<W>, const FORM: u8, const MAPPED: 
     kernel: &ToFloat,
     input: &[u8],
     output: &mut [u8],
-) {
+) -> bool {
     let (scale, offset) = (W::splat(kernel.scale), W::splat(kernel.offset));
     let codes = [i32x4_splat(kernel.codes[0]), i32x4_splat(kernel.codes[1])];
     let mapped = O::repeat(kernel.mapped);
@@ -167,4 +167,23 @@ fn convert<S: Source, W: Floats, O: Narrowing<W>, const FORM: u8, const MAPPED: 
             result.store(to);
         },
     );
+    true
+}
+
+fn demote(kernel: &ToFloat, input: &[u8], output: &mut [u8]) -> bool {
+    let (scale, offset) = (Double::splat(kernel.scale), Double::splat(kernel.offset));
+    let mut largest = f32x4_splat(0.0);
+    each_group(
+        input,
+        32,
+        output,
+        16,
+        #[inline(always)]
+        |from, to| {
+            let result = Double::load(from).mul(scale).add(offset).to_single();
+            largest = f32x4_pmax(largest, f32x4_abs(result.0));
+            result.store(to);
+        },
+    );
+    i32x4_all_true(f32x4_lt(largest, f32x4_splat(f32::INFINITY)))
 }

@@ -1,10 +1,10 @@
-//! Fused kernels from float32 to float16 and bfloat16: offset, scale, round to nearest-even.
+//! Fused kernels that end in float16 or bfloat16: offset, scale, round to nearest-even.
 //!
 //! Overflow and infinities are left to the general kernel. NaN is common, and is kept here.
 
 use core::arch::wasm32::*;
 
-use super::lanes::{Floats, Single, each_group, store};
+use super::lanes::{Double, Floats, Single, Source, each_group, load, store};
 use super::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::rounding::Rounding;
@@ -24,8 +24,16 @@ impl ToHalf {
         let scale = steps.operand(Multiply, true).unwrap_or(1.0);
         steps.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?;
         let run = match (program.from, program.to) {
-            (DataType::FLOAT32, DataType::FLOAT16) => convert::<false>,
-            (DataType::FLOAT32, DataType::BFLOAT16) => convert::<true>,
+            (DataType::FLOAT32, DataType::FLOAT16) => convert::<f32, false>,
+            (DataType::INT16, DataType::FLOAT16) => convert::<i16, false>,
+            (DataType::UINT16, DataType::FLOAT16) => convert::<u16, false>,
+            (DataType::FLOAT64, DataType::FLOAT16) if program.steps.len() == 1 => {
+                convert::<OddF64, false>
+            }
+            // float32 rounds only those integers that overflow float16 anyway.
+            (DataType::INT32, DataType::FLOAT16) => convert::<i32, false>,
+            (DataType::UINT32, DataType::FLOAT16) => convert::<CappedU32, false>,
+            (DataType::FLOAT32, DataType::BFLOAT16) => convert::<f32, true>,
             _ => return None,
         };
         steps.is_done().then_some(Self { run, offset, scale })
@@ -33,6 +41,33 @@ impl ToHalf {
 
     pub fn run(&self, input: &[u8], output: &mut [u8]) -> bool {
         (self.run)(self, input, output)
+    }
+}
+
+/// uint32, with values far past float16's range lowered to fit a signed lane.
+struct CappedU32;
+
+impl Source for CappedU32 {
+    const SIZE: usize = 4;
+    #[inline(always)]
+    fn load<W: Floats>(bytes: &[u8]) -> (W, v128) {
+        let integers = u32x4_min(load(bytes), i32x4_splat(i32::MAX));
+        (W::from_i32(integers), integers)
+    }
+}
+
+/// float64, cut to float32 with its last bit set if anything was lost. Rounding that to float16
+/// gives what rounding once would.
+struct OddF64;
+
+impl Source for OddF64 {
+    const SIZE: usize = 8;
+    #[inline(always)]
+    fn load<W: Floats>(bytes: &[u8]) -> (W, v128) {
+        let lost = u64x2_splat((1 << 29) - 1);
+        let cut = |x| v128_andnot(v128_or(x, i64x2_add(v128_and(x, lost), lost)), lost);
+        let singles = Double(cut(load(bytes)), cut(load(&bytes[16..]))).to_single();
+        (W::from_f32(singles.0), i32x4_splat(0))
     }
 }
 
@@ -65,18 +100,18 @@ fn narrow<const BRAIN: bool>(x: Single) -> v128 {
     v128_bitselect(cut, rounded, x.is_nan())
 }
 
-fn convert<const BRAIN: bool>(kernel: &ToHalf, input: &[u8], output: &mut [u8]) -> bool {
+fn convert<S: Source, const BRAIN: bool>(kernel: &ToHalf, input: &[u8], output: &mut [u8]) -> bool {
     let (offset, scale) = (Single::splat(kernel.offset), Single::splat(kernel.scale));
     let mut largest = f32x4_splat(0.0);
     each_group(
         input,
-        32,
+        8 * S::SIZE,
         output,
         16,
         #[inline(always)]
         |from, to| {
-            let low = Single::load(from).add(offset).mul(scale);
-            let high = Single::load(&from[16..]).add(offset).mul(scale);
+            let low = S::load::<Single>(from).0.add(offset).mul(scale);
+            let high = S::load::<Single>(&from[4 * S::SIZE..]).0.add(offset).mul(scale);
             largest = f32x4_pmax(f32x4_pmax(largest, f32x4_abs(low.0)), f32x4_abs(high.0));
             let sizes = u16x8_narrow_i32x4(narrow::<BRAIN>(low), narrow::<BRAIN>(high));
             // Saturation keeps the sign.

@@ -1,0 +1,3 @@
+import { decode } from "./through-zarrita.js";
+
+console.log(JSON.stringify(await decode()));

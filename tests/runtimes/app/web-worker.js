@@ -1,0 +1,3 @@
+import { decode } from "./unbundled.js";
+
+postMessage(decode());

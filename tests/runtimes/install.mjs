@@ -1,0 +1,46 @@
+// Installing the package as a user would, in an empty folder outside the checkout.
+
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after } from "node:test";
+import { root } from "../../scripts/process.mjs";
+
+// What npm and the test runner tell their children must not reach a user's commands.
+const isInherited = ([name]) =>
+	/^npm_(package|lifecycle|config_local_prefix)|^NODE_TEST/.test(name);
+const env = {
+	...Object.fromEntries(Object.entries(process.env).filter((x) => !isInherited(x))),
+	NO_COLOR: "1",
+};
+
+/** Runs a program that must succeed, and returns `{ stdout, stderr }`. */
+export function execute(cwd, program, ...args) {
+	const result = spawnSync(program, args, { cwd, env, encoding: "utf8", timeout: 1_200_000 });
+	assert.equal(
+		result.status,
+		0,
+		`${program} ${args.join(" ")}\n${result.error ?? ""}${result.stdout}${result.stderr}`,
+	);
+	return result;
+}
+
+export const scratch = mkdtempSync(join(tmpdir(), "runtimes-"));
+after(() => rmSync(scratch, { recursive: true, force: true }));
+
+export function install(name, ...packages) {
+	const folder = join(scratch, name);
+	mkdirSync(folder);
+	writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
+	execute(folder, "npm", "install", "--prefer-offline", "--no-audit", "--no-fund", ...packages);
+	return folder;
+}
+
+/** `{ tarball, files }`, built as `npm pack` builds them. */
+export function pack() {
+	const { stdout } = execute(root, "npm", "pack", "--json", "--pack-destination", scratch);
+	const [{ filename, files }] = Object.values(JSON.parse(stdout));
+	return { tarball: join(scratch, filename), files: files.map(({ path }) => path) };
+}
