@@ -107,24 +107,19 @@ test("publint and arethetypeswrong pass", () => {
 });
 
 test("a strict TypeScript program compiles without a cast", () => {
-	for (const [module, lib] of [
-		["nodenext", "es2022,dom"],
-		["preserve", "esnext,dom"],
-	]) {
-		execute(
-			app,
-			"tsc",
-			"--strict",
-			"--noEmit",
-			"--target",
-			"es2022",
-			"--module",
-			module,
-			"--lib",
-			lib,
-			"typed.ts",
-		);
-	}
+	// By its path, because arethetypeswrong brings an older tsc.
+	const tsc = [
+		join(root, "node_modules", ".bin", "tsc"),
+		"--strict",
+		"--noEmit",
+		"--target",
+		"es2022",
+	];
+	// zarrita's dependencies have declarations that nodenext rejects. Ours are checked on their own.
+	execute(app, ...tsc, "--module", "nodenext", "--lib", "es2022,dom", "--skipLibCheck", "typed.ts");
+	execute(app, ...tsc, "--module", "preserve", "--lib", "esnext,dom", "typed.ts");
+	writeFileSync(join(app, "alone.ts"), 'export * from "zarr-scale-offset";');
+	execute(app, ...tsc, "--module", "nodenext", "--lib", "es2022", "alone.ts");
 });
 
 for (const version of NODE_VERSIONS) {

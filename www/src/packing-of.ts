@@ -38,7 +38,7 @@ function clause({ name, configuration = {} }: Step): string | undefined {
 	const { scale = 1, offset = 0, scalar_map } = configuration;
 	if (name !== "cast_value") {
 		const codec = name === "scale_offset" ? name : "the legacy fixedscaleoffset filter";
-		return `${codec} divides by ${scale} and adds ${offset}`;
+		return `${codec} divides by ${scale}${offset === 0 ? "" : ` and adds ${offset}`}`;
 	}
 	const pairs = (scalar_map as { decode?: unknown[][] } | undefined)?.decode ?? [];
 	const shown = pairs.slice(0, 3).map(([code, value]) => `${code} as ${value}`);

@@ -45,6 +45,8 @@ async function race({ plan, codes, count }: Entry): Promise<Outcome> {
 	}).flatMap(([name, run]) => (run ? [{ name, run, samples: [] as number[] }] : []));
 	for (let round = 0; round < ROUNDS; round++) {
 		for (const { run, samples } of contenders) {
+			// Lets the browser collect the last contender's garbage, as it would between frames.
+			await new Promise((resolve) => setTimeout(resolve, 10));
 			const start = performance.now();
 			let runs = 0;
 			for (; performance.now() - start < MILLISECONDS; runs++) await run();
