@@ -5,13 +5,29 @@ import * as zarr from "zarrita";
 import { race } from "./race.mjs";
 import { pair, WORKLOADS } from "./workloads.mjs";
 
+/** @import { Elements, Workload } from "./workloads.mjs" */
+
+/**
+ * @typedef {object} Case A named workload, or a bare pair of types.
+ * @property {string} [name]
+ * @property {number} [side]
+ * @property {boolean} [whole] `zarr.get` of a zstd array, in place of one `getChunk`.
+ * @property {string} [stored]
+ * @property {string} [dataType]
+ */
+
 const BYTES = { name: "bytes", configuration: { endian: "little" } };
+/** @param {unknown} value */
 const json = (value) => new TextEncoder().encode(JSON.stringify(value));
 
+/**
+ * @param {Workload} workload
+ * @param {number} side
+ */
 function makeData({ dataType, value }, side) {
 	const isBig = dataType.endsWith("int64");
 	const name = `${isBig ? "Big" : ""}${dataType[0].toUpperCase()}${dataType.slice(1)}Array`;
-	const data = new globalThis[name](side * side);
+	const data = new (Reflect.get(globalThis, name))(side * side);
 	let seed = 1;
 	const random = () => {
 		seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
@@ -24,8 +40,14 @@ function makeData({ dataType, value }, side) {
 	return data;
 }
 
+/**
+ * @param {Workload} workload
+ * @param {number} side
+ * @param {number} chunkSide
+ * @param {zarr.CodecMetadata[]} compressors
+ */
 async function makeStore(workload, side, chunkSide, compressors) {
-	const { dataType, codecs, attributes, filter } = workload;
+	const { dataType, codecs = [], attributes, filter } = workload;
 	const store = new Map();
 	const [shape, chunkShape] = [side, chunkSide].map((size) => [size, size]);
 	if (filter) {
@@ -36,7 +58,12 @@ async function makeStore(workload, side, chunkSide, compressors) {
 		await zarr.create(store, { shape, chunkShape, dtype: "int16", attributes });
 	} else {
 		const all = [...codecs, BYTES, ...compressors];
-		await zarr.create(store, { shape, chunkShape, dtype: dataType, codecs: all });
+		await zarr.create(store, {
+			shape,
+			chunkShape,
+			dtype: /** @type {zarr.DataType} */ (dataType),
+			codecs: all,
+		});
 		// zarrita casts the fill value without scaling it first, and may then refuse the array.
 		const document = JSON.parse(new TextDecoder().decode(store.get("/zarr.json")));
 		store.set("/zarr.json", json({ ...document, fill_value: null }));
@@ -48,53 +75,62 @@ async function makeStore(workload, side, chunkSide, compressors) {
 	return { store, data };
 }
 
-/** `[encode, the stored elements]` */
+/**
+ * @param {Workload} workload
+ * @param {Map<string, Uint8Array>} store
+ * @param {Elements} data
+ */
 async function makeEncoder({ dataType, codecs, filter, attributes }, store, data) {
 	if (!attributes) {
 		const legacy = [{ name: "numcodecs.fixedscaleoffset", configuration: filter }];
 		const chain = createChain({ dataType, codecs: codecs ?? legacy });
-		return [() => chain.encode(data), chain.encode(data)];
+		return () => chain.encode(data);
 	}
 	// CF has no chain, so this takes the codec that `zarr.set` would run.
 	const bytes = await withScaleOffset(store, { cf: true }).get("/zarr.json");
 	const [{ name, configuration }] = JSON.parse(new TextDecoder().decode(bytes)).codecs;
-	const entry = await zarr.registry.get(name)();
-	const codec = entry.fromConfig(configuration, { dataType: "float64" });
-	const encode = () => codec.encode({ data, shape: [data.length], stride: [1] }).data;
-	return [encode, encode()];
+	const entry = await zarr.registry.get(name)?.();
+	const meta = { shape: [data.length], codecs: [], fillValue: null };
+	const codec = /** @type {import("zarr-scale-offset").CastValue} */ (
+		/** @type {unknown} */ (entry?.fromConfig(configuration, { ...meta, dataType: "float64" }))
+	);
+	return () => codec.encode({ data, shape: meta.shape, stride: [1] }).data;
 }
 
+/** @type {(a: Elements, b: Elements) => number} */
 function differences(a, b) {
 	let count = 0;
 	for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) count++;
 	return count;
 }
 
-/** `{ name, side }`, with `whole` for `zarr.get` of a zstd array; or `{ stored, dataType }`. */
-export async function measure({ name, side = 512, whole = false, stored, dataType }) {
+/** @param {Case} given */
+export async function measure({ name, side = 512, whole = false, stored = "", dataType = "" }) {
 	const workload = name ? WORKLOADS[name] : pair(stored, dataType);
 	const restore = register(zarr.registry);
 	const compressors = whole ? [{ name: "zstd", configuration: { level: 3 } }] : [];
 	const { store, data } = await makeStore(workload, side, whole ? 512 : side, compressors);
-	const [encode, codes] = await makeEncoder(workload, store, data);
+	const encode = await makeEncoder(workload, store, data);
+	const codes = /** @type {Elements} */ (encode());
+	/** @param {zarr.Readable} from */
 	const reader = async (from) => {
 		const array = await zarr.open(from, { kind: "array" });
 		const read = whole ? () => zarr.get(array) : () => array.getChunk([0, 0]);
 		// An array looks its codecs up at its first read, and keeps them.
-		return [read, (await read()).data];
+		return /** @type {const} */ ([read, /** @type {Elements} */ ((await read()).data)]);
 	};
-	const cf = { dataType: workload.dataType };
+	const cf = { dataType: /** @type {"float32" | "float64"} */ (workload.dataType) };
 	const [ours, result] = await reader(workload.attributes ? withScaleOffset(store, { cf }) : store);
 	restore();
 	const [theirs, theirResult] = workload.peer ? await reader(store) : [];
 
-	const Result = result.constructor;
+	const Result = /** @type {new (length: number) => Elements} */ (result.constructor);
 	const loop = () => {
 		const out = new Result(codes.length);
-		workload.loop(codes, out);
+		workload.loop?.(codes, out);
 		return out;
 	};
-	const differing = theirResult && differences(result, theirResult);
+	const differing = theirResult ? differences(result, theirResult) : Number.NaN;
 	if (workload.peer === "exact" && differing) throw new Error(`${name}: zarrita differs`);
 	if (workload.loop && differences(result, loop())) throw new Error(`${name}: the loop differs`);
 

@@ -1,10 +1,17 @@
-/** The median, over rounds, of each contender's mean time in nanoseconds per element. */
+/**
+ * The median, over rounds, of each contender's mean time in nanoseconds per element.
+ * @param {Record<string, (() => unknown) & { after?(): unknown } | undefined | false>} contenders
+ * @param {number} elements
+ * @param {number} rounds
+ * @param {number} milliseconds How long each contender runs in a round.
+ */
 export async function race(contenders, elements, rounds, milliseconds) {
-	const entries = Object.entries(contenders).filter(([, run]) => run);
+	const entries = Object.entries(contenders).flatMap(([name, run]) => (run ? [{ name, run }] : []));
+	/** @type {number[][]} */
 	const times = entries.map(() => []);
 	const WARM_UP = 3;
 	for (let round = -WARM_UP; round < rounds; round++) {
-		for (const [position, [, run]] of entries.entries()) {
+		for (const [position, { run }] of entries.entries()) {
 			const start = performance.now();
 			let runs = 0;
 			do await run();
@@ -15,6 +22,7 @@ export async function race(contenders, elements, rounds, milliseconds) {
 		// Lets a browser collect garbage between rounds, as it would between frames.
 		await new Promise((resolve) => setTimeout(resolve));
 	}
+	/** @param {number[]} list */
 	const median = (list) => list.sort((a, b) => a - b)[list.length >> 1];
-	return Object.fromEntries(entries.map(([name], position) => [name, median(times[position])]));
+	return Object.fromEntries(entries.map(({ name }, position) => [name, median(times[position])]));
 }

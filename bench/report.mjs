@@ -3,13 +3,26 @@
 import { SIZE_BUDGET } from "./bundle-size.mjs";
 import { HEADLINE, WORKLOADS } from "./workloads.mjs";
 
+/**
+ * @typedef {"ours" | "recycling" | "theirs" | "loop" | "copy" | "encode" | "differing"} Figure
+ * @typedef {Required<import("./measure.mjs").Case> & Record<Figure, number>} Measured
+ * @typedef {{ runtime: string, cases: Measured[], pairs?: Measured[], startUp?: number }} Result
+ * @typedef {[target: string, measured: string, isMet: boolean]} Verdict
+ * @typedef {(what: string, value: number, limit: number, where?: string) => Verdict} Judge
+ */
+
+/** @param {number | undefined} nanoseconds */
 const time = (nanoseconds) => nanoseconds?.toFixed(2) ?? "–";
+/** @param {number} ratio */
 const times = (ratio) => (Number.isFinite(ratio) ? `${ratio.toFixed(ratio < 10 ? 2 : 1)}×` : "–");
+/** @param {string[]} cells */
 const row = (cells) => `| ${cells.join(" | ")} |`;
+/** @type {(head: string[], rows: string[][]) => string} */
 const table = (head, rows) => [row(head), row(head.map(() => "---")), ...rows.map(row)].join("\n");
 
+/** @type {(result: Result, side?: number) => Measured} */
 const headline = ({ cases }, side = 512) =>
-	cases.find((c) => c.name === HEADLINE && c.side === side && !c.whole);
+	cases.filter((c) => c.name === HEADLINE && c.side === side && !c.whole)[0];
 
 const COLUMNS = [
 	"This package",
@@ -20,12 +33,14 @@ const COLUMNS = [
 	"zarrita ÷ ours",
 	"Ours ÷ copy",
 ];
+/** @param {Measured} c */
 const columns = (c) => [
 	...[c.ours, c.recycling, c.theirs, c.loop, c.copy].map(time),
 	times(c.theirs / c.ours),
 	times(c.ours / c.copy),
 ];
 
+/** @param {Result[]} results */
 export function headlineTable(results) {
 	return table(
 		["Runtime", ...COLUMNS],
@@ -33,7 +48,9 @@ export function headlineTable(results) {
 	);
 }
 
+/** @param {Result} result */
 function workloadTable({ cases }) {
+	/** @param {Measured} measured */
 	const label = ({ name, side, whole }) =>
 		whole
 			? `${name}, \`zarr.get\` of ${side}² in zstd`
@@ -49,19 +66,22 @@ function workloadTable({ cases }) {
 	);
 }
 
-/** Rows of `[target, measured, whether it is met]`. */
+/** @type {(result: Result) => Verdict[]} */
 function targets(result) {
 	const main = headline(result);
+	/** @type {Judge} */
 	const atMost = (what, value, limit, where = "") => [
 		`${what}, at most ${limit}×`,
 		times(value) + where,
 		value <= limit,
 	];
+	/** @type {Judge} */
 	const atLeast = (what, value, limit, where = "") => [
 		`${what}, at least ${limit}×`,
 		times(value) + where,
 		value >= limit,
 	];
+	/** @type {(list: Measured[], cost: (c: Measured) => number) => Measured} */
 	const worst = (list, cost) => list.reduce((a, b) => (cost(b) > cost(a) ? b : a));
 	const large = headline(result, 2048);
 	const growth = atMost(
@@ -69,7 +89,6 @@ function targets(result) {
 		large.ours / main.ours / (large.copy / main.copy),
 		1,
 	);
-	if (result.runtime.startsWith("Firefox")) return [];
 	if (result.runtime.startsWith("Chromium")) {
 		return [
 			atMost("Headline ÷ copy", main.ours / main.copy, 1.5),
@@ -77,16 +96,19 @@ function targets(result) {
 			growth,
 		];
 	}
+	const { pairs, startUp } = result;
+	if (!pairs || !startUp) return [];
 	const all = result.cases.filter((c) => c.side === 512);
 	const decoding = worst(all, (c) => c.ours / c.copy);
+	/** @param {number} limit */
 	const encoding = (limit) => {
 		const group = all.filter((c) => c.encode && (WORKLOADS[c.name].encodeLimit ?? 3) === limit);
 		const slowest = worst(group, (c) => c.encode / c.copy);
 		const what = limit === 3 ? "Slowest encoding ÷ copy" : "The same for float16, bfloat16 and CF";
 		return atMost(what, slowest.encode / slowest.copy, limit, ` (${slowest.name})`);
 	};
-	const pair = worst(result.pairs, (c) => c.ours / c.theirs);
-	const slower = result.pairs.filter((c) => c.ours > c.theirs).length;
+	const pair = worst(pairs, (c) => c.ours / c.theirs);
+	const slower = pairs.filter((c) => c.ours > c.theirs).length;
 	const small = headline(result, 64);
 	return [
 		atLeast("zarrita ÷ headline", main.theirs / main.ours, 12),
@@ -98,18 +120,15 @@ function targets(result) {
 			"zarrita ÷ ours on the worst pair of types",
 			pair.theirs / pair.ours,
 			1,
-			` (${pair.stored} → ${pair.dataType}; ${slower} of ${result.pairs.length} slower)`,
+			` (${pair.stored} → ${pair.dataType}; ${slower} of ${pairs.length} slower)`,
 		),
 		growth,
 		atLeast("zarrita ÷ headline at 64²", small.theirs / small.ours, 5),
-		[
-			"Import to first chunk, at most 25 ms",
-			`${result.startUp.toFixed(1)} ms`,
-			result.startUp <= 25,
-		],
+		["Import to first chunk, at most 25 ms", `${startUp.toFixed(1)} ms`, startUp <= 25],
 	];
 }
 
+/** @type {(results: Result[], gzipped: number, machine: string) => string} */
 export function report(results, gzipped, machine) {
 	const size = [
 		"Any",
@@ -125,7 +144,7 @@ export function report(results, gzipped, machine) {
 		"### Targets",
 		table(
 			["Runtime", "Target", "Measured", "Result"],
-			rows.map((r) => r.with(3, r[3] ? "met" : "**missed**")),
+			rows.map((r) => r.with(3, r[3] ? "met" : "**missed**").map(String)),
 		),
 		...results.flatMap((result) => [`### ${result.runtime}`, workloadTable(result)]),
 	].join("\n\n");

@@ -15,11 +15,15 @@ import { bundleOf } from "./bundle-size.mjs";
 import { headlineTable, report } from "./report.mjs";
 import { HEADLINE, TYPES, WORKLOADS } from "./workloads.mjs";
 
+/** @import { Measured, Result } from "./report.mjs" */
+
+/** @type {(node: string, name: string, ...args: string[]) => string} */
 const script = (node, name, ...args) =>
-	JSON.parse(execFileSync(node, [join(root, "bench", name), ...args]));
+	execFileSync(node, [join(root, "bench", name), ...args], { encoding: "utf8" });
+/** @type {(node: string) => (given: import("./measure.mjs").Case) => Measured} */
 const inNode = (node) => (given) => ({
 	...given,
-	...script(node, "in-node.mjs", JSON.stringify(given)),
+	...JSON.parse(script(node, "in-node.mjs", JSON.stringify(given))),
 });
 
 const CASES = [
@@ -29,26 +33,29 @@ const CASES = [
 	{ name: HEADLINE, side: 2048, whole: true },
 ];
 
+/** @type {(version: number, node: string) => Result} */
 function measureNode(version, node) {
 	say(`Measuring in Node ${version}: about two minutes`);
 	// zarrita has float16 only where there is Float16Array.
 	const types = TYPES.filter((type) => type !== "float16" || version >= 24);
 	const pairs = types.flatMap((stored) => types.map((dataType) => ({ stored, dataType })));
-	const startUps = Array.from({ length: 15 }, () => script(node, "start-up.mjs")).sort(
+	const startUps = Array.from({ length: 15 }, () => Number(script(node, "start-up.mjs"))).sort(
 		(a, b) => a - b,
 	);
 	const [cases, pairCases] = [CASES, pairs].map((list) => list.map(inNode(node)));
 	return { runtime: `Node ${version}`, cases, pairs: pairCases, startUp: startUps[7] };
 }
 
+/** @type {(browser: string, path: string) => Promise<Result>} */
 async function measureBrowser(browser, path) {
 	const title = browser[0].toUpperCase() + browser.slice(1);
-	const runtime = `${title} ${output(path, "--version").match(/\d+/)}`;
+	const runtime = `${title} ${output(path, "--version")?.match(/\d+/)}`;
 	say(`Measuring in ${runtime}: about a minute`);
 	const folder = mkdtempSync(join(tmpdir(), "bench-"));
 	const entryPoints = [join(root, "bench", "in-browser.mjs")];
 	await build({ entryPoints, bundle: true, format: "esm", outfile: join(folder, "page.js") });
 	writeFileSync(join(folder, "index.html"), '<script type="module" src="page.js"></script>');
+	/** @type {(Measured & { error?: string })[]} */
 	const cases = [];
 	const server = await serve(folder, {
 		// Isolation gives the page a fine clock.
@@ -58,7 +65,7 @@ async function measureBrowser(browser, path) {
 		},
 		async intercept(request, response) {
 			if (request.method !== "POST") return false;
-			const result = await json(request);
+			const result = /** @type {Measured | null} */ (await json(request));
 			if (result) cases.push({ ...CASES[cases.length], ...result });
 			return response.end(JSON.stringify(CASES[cases.length] ?? null));
 		},

@@ -4,10 +4,10 @@ import * as zarr from "zarrita";
 import { HEADLINE, WORKLOADS } from "./workloads.mjs";
 
 const shape = [512, 512];
-const codecs = [...WORKLOADS[HEADLINE].codecs, { name: "bytes" }];
+const codecs = [...(WORKLOADS[HEADLINE].codecs ?? []), { name: "bytes", configuration: {} }];
 const store = new Map([["/c/0/0", new Uint8Array(2 * 512 * 512)]]);
-const options = { shape, chunkShape: shape, dtype: "float32", fillValue: Number.NaN, codecs };
-const array = await zarr.create(store, options);
+const layout = { shape, chunkShape: shape, fillValue: Number.NaN, codecs };
+const array = await zarr.create(store, { ...layout, dtype: "float32" });
 
 const start = performance.now();
 const { register } = await import("zarr-scale-offset");

@@ -1,6 +1,27 @@
 // What the benchmark measures. `loop` is what a careful user would write by hand.
 
+/**
+ * @typedef {(smooth: number, random: () => number) => number} Generate
+ * @typedef {Float32Array | Float64Array | Int16Array} Elements
+ *
+ * @typedef {object} Workload It is packed by one of `codecs`, `attributes` and `filter`.
+ * @property {string} dataType
+ * @property {import("zarrita").CodecMetadata[]} [codecs]
+ * @property {Record<string, number>} [attributes]
+ * @property {Record<string, unknown>} [filter]
+ * @property {Generate} value
+ * @property {"exact" | "inexact"} [peer] How zarrita's own codecs read it, if they do.
+ * @property {(from: Elements, to: Elements) => void} [loop]
+ * @property {number} [encodeLimit] The target for encoding ÷ copy, if it is not 3.
+ * @property {boolean} [readOnly]
+ */
+
+/** @param {string} dataType */
+const roundingOf = (dataType) => (dataType === "float32" ? Math.fround : Number);
+
+/** @param {Record<string, number>} configuration */
 const scaleOffset = (configuration) => ({ name: "scale_offset", configuration });
+/** @type {(data_type: string, nanCode?: number) => import("zarrita").CodecMetadata} */
 const cast = (data_type, nanCode) => ({
 	name: "cast_value",
 	configuration: {
@@ -11,12 +32,17 @@ const cast = (data_type, nanCode) => ({
 	},
 });
 
-/** A temperature field between 271 and 305 K, with a tenth of it missing. */
+/**
+ * A temperature field between 271 and 305 K, with a tenth of it missing.
+ * @type {Generate}
+ */
 const field = (smooth, random) => (random() < 0.1 ? Number.NaN : 272 + 32 * smooth + random());
+/** @type {(low: number, span: number) => Generate} */
 const counts = (low, span) => (smooth, random) => low + Math.floor(span * smooth + 4 * random());
 
+/** @type {(stored: string, dataType: string, offset: number, scale: number, nanCode: number) => Workload} */
 function packed(stored, dataType, offset, scale, nanCode) {
-	const round = dataType === "float32" ? Math.fround : (x) => x;
+	const round = roundingOf(dataType);
 	const [o, s] = [round(offset), round(scale)];
 	return {
 		dataType,
@@ -32,8 +58,9 @@ function packed(stored, dataType, offset, scale, nanCode) {
 	};
 }
 
+/** @type {(dataType: string, offset: number, scale: number, value: Generate) => Workload} */
 function alone(dataType, offset, scale, value) {
-	const round = dataType === "float32" ? Math.fround : (x) => x;
+	const round = roundingOf(dataType);
 	const o = round(offset);
 	return {
 		dataType,
@@ -46,6 +73,7 @@ function alone(dataType, offset, scale, value) {
 	};
 }
 
+/** @type {(dataType: string) => Workload} */
 function cf(dataType) {
 	const attributes = { scale_factor: 0.01, add_offset: 273.15, _FillValue: -32768 };
 	return {
@@ -63,6 +91,7 @@ function cf(dataType) {
 	};
 }
 
+/** @type {(dataType: string) => Workload} */
 function legacy(dataType) {
 	return {
 		dataType,
@@ -77,6 +106,7 @@ function legacy(dataType) {
 
 export const HEADLINE = "int16 → float32";
 
+/** @type {Record<string, Workload>} */
 export const WORKLOADS = {
 	[HEADLINE]: packed("int16", "float32", 273.15, 100, -32768),
 	"uint8 → float32": packed("uint8", "float32", 271, 7, 255),
@@ -88,7 +118,7 @@ export const WORKLOADS = {
 		codecs: [cast("float16")],
 		value: field,
 		encodeLimit: 6,
-		peer: globalThis.Float16Array && "exact",
+		peer: "Float16Array" in globalThis ? "exact" : undefined,
 	},
 	"bfloat16 → float32": {
 		dataType: "float32",
@@ -124,7 +154,10 @@ export const TYPES = [
 	...["float16", "float32", "float64"],
 ];
 
-/** A bare cast, or `scale_offset` alone where the two types are one: zarrita's fastest cases. */
+/**
+ * A bare cast, or `scale_offset` alone where the two types are one: zarrita's fastest cases.
+ * @type {(stored: string, dataType: string) => Workload}
+ */
 export function pair(stored, dataType) {
 	const codec = stored === dataType ? scaleOffset({ offset: 2, scale: 2 }) : cast(stored);
 	return { dataType, codecs: [codec], value: counts(2, 55), peer: "exact" };

@@ -24,23 +24,27 @@ const array = await zarr.create(folder, {
 });
 await zarr.set(array, null, precipitation);
 
-const { data: back } = await zarr.get(await zarr.open(folder, { kind: "array" }));
+const reopened = await zarr.open(folder, { kind: "array" });
+if (!reopened.is("float32")) throw new Error(`The array came back as ${reopened.dtype}`);
+const { data: back } = await zarr.get(reopened);
 const largestError = data.reduce((most, x, i) => Math.max(most, Math.abs(x - back[i])), 0);
 
 // Timed from memory, so that the disk does not hide the codecs.
 const memory = new Map();
-for (const key of ["/zarr.json", "/c/0/0"]) memory.set(key, new Uint8Array(await folder.get(key)));
+for (const key of /** @type {const} */ (["/zarr.json", "/c/0/0"]))
+	memory.set(key, await folder.get(key));
 async function openChunk() {
 	const opened = await zarr.open(memory, { kind: "array" });
 	const read = () => opened.getChunk([0, 0]);
-	return [read, (await read()).data];
+	return { read, values: /** @type {Float32Array} */ ((await read()).data) };
 }
-const [ours] = await openChunk();
+const ours = await openChunk();
 restore();
-const [theirs, theirValues] = await openChunk();
-const time = await race({ ours, theirs }, data.length, 11, 25);
-const differing = back.filter((x, i) => x !== theirValues[i]).length;
+const theirs = await openChunk();
+const time = await race({ ours: ours.read, theirs: theirs.read }, data.length, 11, 25);
+const differing = back.filter((x, i) => x !== theirs.values[i]).length;
 
+/** @param {number} number */
 const count = (number) => number.toLocaleString("en");
 console.log(`
 NOAA CFSv2 precipitation for 2016, ${shape.join(" × ")} float32, written to ${FOLDER}

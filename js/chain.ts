@@ -90,7 +90,7 @@ export function createChain<D extends TypeSpelling>(options: ChainOptions<D>): C
 		() => new Plan(options.dataType, ownCodecs(options.codecs), options.fillValue),
 	);
 	const towards = (direction: Direction) => (input: unknown, out?: unknown) =>
-		convert(plan, direction, input, out);
+		reading("the input", "invalid_input", () => convert(plan, direction, input, out));
 	return {
 		encode: towards("encode") as Convert<string>,
 		decode: towards("decode") as Convert<D>,

@@ -42,6 +42,7 @@ export function reading<T>(what: string, code: ErrorCode, read: () => T): T {
 		return read();
 	} catch (cause) {
 		if (cause instanceof CodecError) throw cause;
-		throw new CodecError(code, `${what} could not be read; pass plain data`, { cause });
+		const reason = cause instanceof Error ? cause.message : "it threw";
+		throw new CodecError(code, `${what} could not be used: ${reason}`, { cause });
 	}
 }

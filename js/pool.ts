@@ -31,7 +31,7 @@ export function allocate(size: number, recyclable: boolean): ArrayBuffer {
  * Hands a decoded result's buffer back for reuse, and detaches `data`. Anything that `decode` did
  * not allocate is left alone, and so is a view of only part of a result.
  */
-export function recycle(data: ArrayBufferView | { data: unknown }): void {
+export function recycle(data: object): void {
 	const array = isChunk(data) ? data.data : data;
 	if (!isNumericArray(array)) return;
 	const { buffer, byteLength: size } = array;

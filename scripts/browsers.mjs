@@ -1,11 +1,11 @@
 // Finding or obtaining browsers, and loading a page in one without a driver.
 
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { json } from "node:stream/consumers";
 import { attempt, say, which } from "./process.mjs";
 import { serve } from "./serve.mjs";
 import { fromConda } from "./toolchain.mjs";
@@ -33,7 +33,10 @@ export const FIREFOX_PREFERENCES = {
 	"dom.max_script_run_time": 0,
 };
 
-/** Installs Debian packages, where that needs no password. */
+/**
+ * Installs Debian packages, where that needs no password.
+ * @param {string[]} packages
+ */
 function fromApt(...packages) {
 	if (!isRoot || !which("apt-get")) return;
 	say(`Installing ${packages.join(", ")} with apt-get`);
@@ -42,11 +45,16 @@ function fromApt(...packages) {
 	attempt("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...packages], { env });
 }
 
+/**
+ * @param {() => string | undefined} find
+ * @param {string[]} packages
+ */
 function finding(find, ...packages) {
 	if (!find()) fromApt(...packages);
 	return find();
 }
 
+/** @type {(name: string, program: string) => string | undefined} */
 const application = (name, program) =>
 	[`/Applications/${name}.app/Contents/MacOS/${program}`].find(existsSync);
 
@@ -56,7 +64,14 @@ function miniBrowser() {
 	return which("xvfb-run") && paths.find(existsSync);
 }
 
-/** `obtain` returns the program's path, or undefined; `howToGet` is then shown. */
+/**
+ * @typedef {object} Browser
+ * @property {() => string | undefined} obtain The program's path, if it can be had.
+ * @property {string} howToGet Shown otherwise.
+ * @property {(path: string, profile: string, url: string) => string[]} command
+ */
+
+/** @type {Record<string, Browser>} */
 export const BROWSERS = {
 	chromium: {
 		howToGet: "install Chromium or Chrome (Debian: apt-get install chromium)",
@@ -78,6 +93,7 @@ export const BROWSERS = {
 			return folder ? join(folder, "FirefoxApp", "firefox") : found;
 		},
 		command(path, profile, url) {
+			/** @param {[string, unknown]} entry */
 			const line = (entry) => `user_pref(${JSON.stringify(entry).slice(1, -1)});\n`;
 			writeFileSync(
 				join(profile, "user.js"),
@@ -100,34 +116,33 @@ export function obtainChromedriver() {
 /**
  * Opens a page in a fresh browser, and resolves to the JSON that it posts to the address in its
  * `report` query parameter.
+ * @param {string} browser
+ * @param {string} page
  */
 export async function visit(browser, page, seconds = 90) {
 	const profile = mkdtempSync(join(tmpdir(), "browser-"));
-	let settle;
-	const result = new Promise((resolve, reject) => {
-		settle = { resolve, reject };
-	});
+	const events = new EventEmitter();
+	const reported = once(events, "report");
+	/** @param {string} what */
+	const giveUp = (what) =>
+		events.listenerCount("error") && events.emit("error", new Error(`${browser} ${what}`));
 	const listener = await serve(profile, {
 		headers: { "Access-Control-Allow-Origin": "*" },
 		async intercept(request, response) {
-			if (request.method === "POST") settle.resolve(JSON.parse(await text(request)));
+			if (request.method === "POST") events.emit("report", await json(request));
 			return response.end();
 		},
 	});
 	const url = new URL(page);
 	url.searchParams.set("report", listener.url);
 	const { command, obtain } = BROWSERS[browser];
-	const [program, ...args] = command(obtain(), profile, url.href);
+	const [program, ...args] = command(obtain() ?? browser, profile, url.href);
 	const child = spawn(program, args, { detached: true, stdio: "ignore" });
 	const exited = once(child, "exit");
-	exited.then(
-		() => settle.reject(new Error(`${browser} exited before it reported`)),
-		settle.reject,
-	);
-	const late = () => settle.reject(new Error(`${browser} reported nothing in ${seconds} s`));
-	const timer = setTimeout(late, seconds * 1000);
+	child.on("exit", () => giveUp("exited before it reported"));
+	const timer = setTimeout(giveUp, seconds * 1000, `reported nothing in ${seconds} s`);
 	try {
-		return await result;
+		return (await reported)[0];
 	} finally {
 		clearTimeout(timer);
 		listener.close();

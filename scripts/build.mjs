@@ -50,8 +50,8 @@ await build({
 	target: "es2022",
 	logLevel: "warning",
 });
+await build({ entryPoints: ["js/workerd.ts"], outfile: "dist/workerd.js" });
 copyFileSync(wasm, "dist/core.wasm");
-copyFileSync("js/workerd.js", "dist/workerd.js");
 copyFileSync("node_modules/lossless-json/LICENSE.md", "dist/LICENSE.lossless-json.md");
 run("tsc", []);
 rmSync("dist/types/generated", { recursive: true });

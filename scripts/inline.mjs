@@ -3,12 +3,15 @@
 const FIRST_CHARACTER = "#".charCodeAt(0);
 const SHORT_RANKS = 90;
 
+/** @param {Uint8Array} binary */
 export function inlinedSource(binary) {
 	const counts = new Array(256).fill(0);
 	for (const byte of binary) counts[byte]++;
 	const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
 
+	/** @param {number} digit */
 	const character = (digit) => String.fromCharCode(FIRST_CHARACTER + digit);
+	/** @type {string[]} */
 	const spelling = [];
 	for (const [rank, byte] of byRank.entries()) {
 		const page = Math.floor(rank / SHORT_RANKS);

@@ -1,9 +1,14 @@
 // A static file server on loopback, for the demo, the benchmark and the tests.
 
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join, normalize } from "node:path";
 
+/** @import { IncomingMessage, ServerResponse } from "node:http" */
+/** @typedef {(request: IncomingMessage, response: ServerResponse) => unknown} Intercept */
+
+/** @type {Record<string, string>} */
 const TYPES = {
 	".css": "text/css",
 	".html": "text/html",
@@ -17,13 +22,15 @@ const TYPES = {
 /**
  * `intercept(request, response)` may answer a request itself, by returning true.
  * Resolves to `{ url, close }`; the URL ends in a slash.
+ * @param {string} folder
+ * @param {{ port?: number, headers?: Record<string, string>, intercept?: Intercept }} [options]
  */
 export async function serve(folder, { port = 0, headers = {}, intercept } = {}) {
 	const server = createServer(async (request, response) => {
 		for (const [name, value] of Object.entries(headers)) response.setHeader(name, value);
 		if (await intercept?.(request, response)) return;
 		try {
-			const { pathname } = new URL(request.url, "http://localhost");
+			const { pathname } = new URL(request.url ?? "/", "http://localhost");
 			const path = normalize(decodeURIComponent(pathname)).replace(/[\\/]$/, "/index.html");
 			let body = await readFile(join(folder, path));
 			response.setHeader("Content-Type", TYPES[extname(path)] ?? "application/octet-stream");
@@ -37,11 +44,10 @@ export async function serve(folder, { port = 0, headers = {}, intercept } = {}) 
 			response.writeHead(404).end();
 		}
 	});
-	await new Promise((resolve, reject) => {
-		server.once("error", reject).listen(port, "127.0.0.1", resolve);
-	});
+	await once(server.listen(port, "127.0.0.1"), "listening");
+	const address = /** @type {import("node:net").AddressInfo} */ (server.address());
 	return {
-		url: `http://127.0.0.1:${server.address().port}/`,
+		url: `http://127.0.0.1:${address.port}/`,
 		close() {
 			server.close();
 			server.closeAllConnections();

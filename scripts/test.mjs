@@ -16,14 +16,27 @@ import {
 } from "./toolchain.mjs";
 
 const scratch = join(root, "target", "test-run");
+/** @type {string[][]} */
 const [failed, skipped] = [[], []];
 
+/**
+ * @param {string} title
+ * @param {string} program
+ * @param {string[]} args
+ */
 function check(title, program, args, env = {}) {
 	say(title);
-	const options = { stdio: ["ignore", 1, 2], env: { ...process.env, ...env } };
-	if (!attempt(program, args, options)) failed.push(title);
+	const passed = attempt(program, args, {
+		stdio: ["ignore", 1, 2],
+		env: { ...process.env, ...env },
+	});
+	if (!passed) failed.push(title);
 }
 
+/**
+ * @param {string} title
+ * @param {string} folder
+ */
 function nodeTests(title, folder, node = process.execPath) {
 	const names = readdirSync(join(root, folder)).filter((name) => name.endsWith(".test.mjs"));
 	const log = join(scratch, "tests.tap");
@@ -37,6 +50,12 @@ function nodeTests(title, folder, node = process.execPath) {
 	}
 }
 
+/**
+ * @param {string} browser
+ * @param {string} flag
+ * @param {{ obtain(): string | undefined, howToGet: string }} driver
+ * @param {(binary: string) => object} capabilities
+ */
 function wasmTests(browser, flag, driver, capabilities) {
 	const title = `Rust tests in ${browser}`;
 	const binary = BROWSERS[browser].obtain();
@@ -54,6 +73,7 @@ function wasmTests(browser, flag, driver, capabilities) {
 	});
 }
 
+/** @type {Record<string, () => void>} */
 const SUITES = {
 	lint() {
 		const clippy = ["clippy", "--quiet", "--locked", "--all-targets"];
@@ -62,7 +82,8 @@ const SUITES = {
 		check("clippy for wasm", "cargo", [...clippy, "--target", TARGET, "--", "-D", "warnings"]);
 		check("Biome", "biome", ["ci", "--error-on-warnings"]);
 		// The build has checked js/.
-		check("tsc", "tsc", ["--project", "www"]);
+		for (const project of ["www", "scripts"])
+			check(`tsc on ${project}`, "tsc", ["--project", project]);
 	},
 	rust() {
 		check("Rust tests", "cargo", ["test", "--quiet", "--locked", "--test", "rust"]);

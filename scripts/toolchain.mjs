@@ -7,12 +7,16 @@ import { attempt, fail, output, prependToPath, root, run, say, which } from "./p
 
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "zarr-scale-offset");
 const manifest = readFileSync(join(root, "Cargo.toml"), "utf8");
-const BINDGEN = manifest.match(/^wasm-bindgen = "=(.+)"/m)[1];
-const OLDEST_RUST = manifest.match(/^rust-version = "(.+)"/m)[1];
+const BINDGEN = manifest.match(/^wasm-bindgen = "=(.+)"/m)?.[1] ?? "";
+const OLDEST_RUST = manifest.match(/^rust-version = "(.+)"/m)?.[1] ?? "";
 const CONDA_RUST = "1.96.0";
 export const TARGET = "wasm32-unknown-unknown";
 
-/** Installs into a folder of the cache unless that is done, and returns its `bin` folder. */
+/**
+ * Installs into a folder of the cache unless that is done, and returns its `bin` folder.
+ * @param {string} name
+ * @param {(folder: string) => boolean} install
+ */
 function cached(name, install) {
 	const folder = join(cache, name);
 	const finished = join(folder, ".finished");
@@ -25,6 +29,10 @@ function cached(name, install) {
 	return join(folder, "bin");
 }
 
+/**
+ * @param {string} name
+ * @param {string[]} packages
+ */
 export function fromConda(name, ...packages) {
 	return cached(name, (folder) => {
 		const conda = which("micromamba", "mamba", "conda");
@@ -35,6 +43,10 @@ export function fromConda(name, ...packages) {
 	});
 }
 
+/**
+ * @param {string} name
+ * @param {string[]} crate
+ */
 function fromCargo(name, ...crate) {
 	return cached(name, (folder) => {
 		say(`Compiling ${crate[0]}. This takes a few minutes, once.`);
@@ -42,7 +54,10 @@ function fromCargo(name, ...crate) {
 	});
 }
 
-/** Puts a program that conda-forge and crates.io both have on PATH, and returns its path. */
+/**
+ * Puts a program that conda-forge and crates.io both have on PATH, and returns its path.
+ * @param {string} name
+ */
 export function ensureProgram(name) {
 	const folder = !which(name) && (fromConda(name, name) ?? fromCargo(name, name));
 	if (folder) prependToPath(folder);
@@ -52,7 +67,10 @@ export function ensureProgram(name) {
 /** The oldest and newest lines that are tested. Only the newer has Float16Array. */
 export const NODE_VERSIONS = [20, 24];
 
-/** The path of a Node of this major version, or undefined. */
+/**
+ * The path of a Node of this major version, or undefined.
+ * @param {number} version
+ */
 export function obtainNode(version) {
 	if (Number.parseInt(process.versions.node, 10) === version) return process.execPath;
 	const folder = fromConda(`node-${version}`, `nodejs=${version}`);
@@ -60,13 +78,14 @@ export function obtainNode(version) {
 }
 
 function rustIsRecent() {
-	const version = output("rustc", "--version")?.split(" ")[1];
-	return version?.localeCompare(OLDEST_RUST, "en", { numeric: true }) >= 0;
+	const version = output("rustc", "--version")?.split(" ")[1] ?? "0";
+	return version.localeCompare(OLDEST_RUST, "en", { numeric: true }) >= 0;
 }
 
 function rustIsReady() {
 	return (
-		rustIsRecent() && existsSync(output("rustc", "--print", "target-libdir", "--target", TARGET))
+		rustIsRecent() &&
+		existsSync(output("rustc", "--print", "target-libdir", "--target", TARGET) ?? "")
 	);
 }
 
@@ -105,6 +124,7 @@ export function ensureBindgen() {
 
 /** Installs a folder's npm packages, unless they are newer than its lock file. */
 export function ensurePackages(folder = root, { runScripts = false } = {}) {
+	/** @param {string} path */
 	const modified = (path) => statSync(join(folder, path), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 	const installed = modified("node_modules/.package-lock.json");
 	// `prepare` runs inside an installation, which must not start another.

@@ -9,6 +9,7 @@ import * as zarr from "zarrita";
 import { precipitation } from "../examples/precipitation.mjs";
 import { root } from "../scripts/process.mjs";
 
+/** @param {string} folder */
 async function writeSample(folder) {
 	const store = new FileSystemStore(folder);
 	const { dataType, codecs, fillValue } = planPacking(precipitation.data, { storedType: "uint16" });
@@ -30,7 +31,9 @@ async function writeSample(folder) {
 	restore();
 }
 
+/** @param {string} folder */
 export async function buildDemo(folder) {
+	/** @param {string} name */
 	const source = (name) => join(root, "www", name);
 	rmSync(folder, { recursive: true, force: true });
 	await build({

@@ -57,7 +57,7 @@ export class ElementCodec {
 	}
 
 	#convert(direction: Direction, input: unknown): Chunk {
-		const chunk = this.plan.chunk(direction, input);
+		const chunk = reading("the chunk", "invalid_input", () => this.plan.chunk(direction, input));
 		if (Float16 && this.#shown[direction] === "float16")
 			chunk.data = new Float16(chunk.data.buffer);
 		return chunk;

@@ -124,6 +124,7 @@ pub fn to_json<J: Json>(value: Value) -> J {
             J::text(&format!("{value}"))
         }
         _ if value.is_nan() => J::text("NaN"),
+        Value::Float(zero) if zero == 0.0 && zero.is_sign_negative() => J::text("-0.0"),
         Value::Float(f64::INFINITY) => J::text("Infinity"),
         Value::Float(f64::NEG_INFINITY) => J::text("-Infinity"),
         _ => J::new(View::Number(value.to_f64())),

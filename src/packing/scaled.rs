@@ -83,9 +83,11 @@ impl Range {
     }
 
     /// The offset, and a scale that takes no value past `top`, rounding aside.
-    fn spread(&self, top: f64, is_centred: bool) -> (f64, f64) {
+    fn spread(&self, top: f64, is_centred: bool, nudges: u32) -> (f64, f64) {
         let middle = self.round(self.min + (self.max - self.min) / 2.0, Rounding::NearestEven);
-        let offset = if is_centred { middle } else { self.min };
+        let anchor = if is_centred { middle } else { self.min };
+        let lowered = anchor - f64::from(nudges) * self.format.spacing(anchor);
+        let offset = self.round(lowered, Rounding::TowardsNegative);
         let reach = (self.max - offset).max(offset - self.min);
         let scale = if reach == 0.0 { 1.0 } else { (top / reach).min(self.format.max()) };
         (offset, self.round(scale, Rounding::TowardsZero))
@@ -126,10 +128,11 @@ pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)>
         max: given.round(max * prescale, Rounding::NearestEven),
     };
 
-    // Rounding can carry an end onto NaN's code, or out of the type. Back away until it does not.
-    let mut margin = 0.0;
+    // Rounding can carry an end onto NaN's code, or out of the type. Back away until it does not,
+    // varying the offset too: its own rounding can overflow the largest value at any scale.
+    let (mut margin, mut attempt) = (0.0, 0);
     while margin < top {
-        let (offset, scale) = range.spread(top - margin, codes.is_centred);
+        let (offset, scale) = range.spread(top - margin, codes.is_centred, attempt / 8 % 4);
         let mut entries = Vec::new();
         if prescale != 1.0 {
             entries.push(scale_offset::entry(Value::Int(0), Value::Float(prescale)));
@@ -141,6 +144,7 @@ pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)>
             let error = range.error_bound(offset, scale, &codes);
             return Some((codecs, undo_prescale(error, prescale, &given)));
         }
+        attempt += 1;
         margin = (margin * 1.25).max(top * format.spacing(1.0).min(0.01)).max(top * 1e-12);
     }
     None

@@ -256,6 +256,9 @@ test("toJSON leaves defaults out and loses nothing to JSON", () => {
 	assert.deepEqual(saved("int64", scaleOffset({ offset: 2n ** 60n, scale: 2n })), [
 		scaleOffset({ offset: "1152921504606846976", scale: 2 }),
 	]);
+	assert.deepEqual(saved("float32", scaleOffset({ offset: -0 })), [
+		scaleOffset({ offset: "-0.0" }),
+	]);
 	const given = { rounding: "nearest-even", scalar_map: { encode: [[Number.NaN, -(2 ** 63)]] } };
 	assert.deepEqual(saved("float64", cast("int64", given)), [
 		cast("int64", { scalar_map: { encode: [["NaN", "-9223372036854775808"]] } }),

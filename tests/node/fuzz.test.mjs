@@ -254,8 +254,9 @@ test("a damaged document is corrected to valid JSON, or refused", async () => {
 	await fc.assert(fc.asyncProperty(documents, fc.nat(), fc.nat(3), fragments, byText), RUNS);
 });
 
-test("each oddity is refused as a configuration, a parameter and a list of codecs", () => {
+test("each oddity is refused as a parameter, a map, a codec and out", () => {
 	for (const oddity of ODDITIES) {
+		assert.throws(() => canary.decode(new Int16Array(1), oddity), failure("invalid_input"));
 		for (const codecs of [
 			[scaleOffset({ offset: oddity })],
 			[cast("int8", { scalar_map: { encode: oddity } })],

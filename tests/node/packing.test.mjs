@@ -59,6 +59,11 @@ test("no float in a range exceeds the stated error", () => {
 	fc.assert(fc.property(data, fc.constantFrom(...STORED), check), RUNS);
 });
 
+test("a range that ends at the largest float32 has a plan", () => {
+	const data = spread(Float32Array, 8.528719772359681e37, 3.4028234663852886e38, 300);
+	for (const storedType of STORED) assertKeepsPromise(planPacking(data, { storedType }), data);
+});
+
 test("integers are lossless when their span fits, and refused when it does not", () => {
 	const data = fc.constantFrom(...INTEGERS).chain((name) => {
 		const { min, max } = TYPES[name];

@@ -21,7 +21,7 @@ const paths: string[] = withScaleOffset(listed)
 	.map(({ path }) => path);
 const array = await zarr.open(zarr.root(listed).resolve("sst"), { kind: "array" });
 const shape: number[] = describe(array).shape;
-recycle(await array.getChunk([0]));
+recycle((await array.getChunk([0])).data);
 
 const values = Float32Array.of(1, 2);
 const plan = planPacking(values, { maxError: 0.1 });
