@@ -1,6 +1,9 @@
 //! The boundary with JavaScript. Failures are thrown as plain data for the adapter to dress.
 //!
 //! Results cross as tuples, because field names would bring a hash table into the binary.
+//!
+//! No export returns a bare `JsValue`. V8 inlines such a call, and Node 20 aborts if its caller is
+//! deoptimised meanwhile. A `Result` crosses as several values, and is not inlined.
 
 mod blocks;
 pub mod decimal;
@@ -48,11 +51,12 @@ impl CompiledChain {
     }
 
     /// The members of `Summary` in js/plan.ts, in order.
-    pub fn summary(&self) -> JsValue {
+    pub fn summary(&self) -> Result<JsValue> {
         let Chain { data_type, encoded_type, encoded_fill, fill_is_encoded, may_drift, .. } =
             self.0;
         let [decoded, encoded] = [data_type, encoded_type].map(|x| (x.name(), x.carrier().name()));
-        to_js(&(decoded, encoded, encoded_fill, fill_is_encoded, may_drift, self.0.pairs() as u32))
+        let pairs = self.0.pairs() as u32;
+        Ok(to_js(&(decoded, encoded, encoded_fill, fill_is_encoded, may_drift, pairs)))
     }
 
     /// Converts the first `count` elements of the input block into the output block.

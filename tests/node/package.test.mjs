@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import binaryen from "binaryen";
 import * as product from "zarr-scale-offset";
 import { bundleOf, SIZE_BUDGET } from "../../bench/bundle-size.mjs";
 import { failure, PACKED } from "../support/helpers.mjs";
@@ -58,4 +59,19 @@ test("the wrapper, its parser, CF and the planner drop out of a bundle that does
 test("the module uses nothing that breaks bundlers or strict pages", async () => {
 	const { code } = await bundleOf(Object.keys(product));
 	assert.doesNotMatch(code, /\bfetch\(|\bimport\(|import\.meta|\beval\(|new Function|\brequire\(/);
+});
+
+// V8 inlines such a call, and Node 20 aborts if the caller is deoptimised while it is under way.
+test("no wasm export returns a lone reference", () => {
+	const module = binaryen.readBinary(
+		readFileSync(new URL("../../dist/core.wasm", import.meta.url)),
+	);
+	const functions = Array.from({ length: module.getNumExports() }, (_, index) =>
+		binaryen.getExportInfo(module.getExportByIndex(index)),
+	).filter(({ kind }) => kind === binaryen.ExternalFunction);
+	assert.ok(functions.length > 0);
+	for (const { name, value } of functions) {
+		const { results } = binaryen.getFunctionInfo(module.getFunction(value));
+		assert.notEqual(results, binaryen.externref, name);
+	}
 });
