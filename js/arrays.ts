@@ -4,7 +4,7 @@ import { CodecError } from "./errors.ts";
 import type { Chunk, DataType, NumericArray } from "./types.ts";
 
 interface ArrayConstructor {
-	new (buffer: ArrayBuffer): NumericArray;
+	new (bufferOrLength: ArrayBufferLike | number): NumericArray;
 	readonly name: string;
 	readonly BYTES_PER_ELEMENT: number;
 }
@@ -30,6 +30,13 @@ export interface TypeInfo {
 
 export function constructorOf(type: TypeInfo): ArrayConstructor {
 	return CONSTRUCTORS[type.carrier];
+}
+
+export const Float16 = (globalThis as { Float16Array?: ArrayConstructor }).Float16Array;
+
+/** The class that zarrita uses for one of its own numeric types. */
+export function nativeConstructor(dataType: string): ArrayConstructor {
+	return CONSTRUCTORS[dataType as TypeInfo["carrier"]] ?? Float16;
 }
 
 function className(value: unknown): string {

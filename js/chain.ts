@@ -32,6 +32,7 @@ interface Convert<To> {
 	<Out extends NumericArray>(array: NumericArray, out: Out): Out;
 	(chunk: Chunk<unknown>): Chunk<ArrayOf<To>>;
 	<Out extends NumericArray>(chunk: Chunk<unknown>, out: Out | Chunk<Out>): Chunk<Out>;
+	(input: Scalar | NumericArray | Chunk<unknown>): ScalarOf<To> | ArrayOf<To> | Chunk<ArrayOf<To>>;
 }
 
 export interface Chain<D extends TypeSpelling = TypeSpelling> {
@@ -53,9 +54,8 @@ function ownCodecs(list: unknown, depth = 0): CodecSpec[] {
 	}
 	const specs: CodecSpec[] = [];
 	for (const entry of list) {
-		const { name, configuration } = isRecord(entry)
-			? entry
-			: { name: entry, configuration: undefined };
+		const spec: Record<string, unknown> = isRecord(entry) ? entry : { name: entry };
+		const { name, configuration } = spec;
 		if (name === BYTES) break;
 		if (name === SHARDING) {
 			return specs.concat(ownCodecs(isRecord(configuration) && configuration.codecs, depth + 1));
@@ -68,7 +68,7 @@ function ownCodecs(list: unknown, depth = 0): CodecSpec[] {
 			const message = `a chain cannot run the codec "${codec}"; open the array with zarrita`;
 			throw new CodecError("invalid_config", message, { codec });
 		}
-		specs.push({ name, configuration });
+		specs.push({ ...spec, name });
 	}
 	return specs;
 }

@@ -30,11 +30,11 @@ export interface ResolvedDescription extends Description {
 	fillValue?: Scalar;
 }
 
-export interface DescribeOptions {
+export interface DescribeOptions<Converted extends Scalar = Scalar> {
 	/** Overrides the source's own type. */
 	dataType?: TypeSpelling;
 	/** `Number` or `BigInt`: what to convert a scalar to. */
-	scalarType?: (value: Scalar) => Scalar;
+	scalarType?: (value: Scalar) => Converted;
 }
 
 function member(source: unknown, ...path: string[]): unknown {
@@ -75,15 +75,19 @@ function describeArray(source: unknown, override: unknown, implied?: Plan["summa
 		firstMember(source, "dataType", "dtype", "data_type") ??
 		(carried === implied?.carrier ? implied?.name : carried);
 	if (given === undefined) {
-		throw new CodecError("invalid_input", "the source has no dtype; pass { dataType }");
+		throw new CodecError("invalid_input", "the source has no dtype or dataType");
 	}
 	const dataType: DataType = call(() => typeName(snapshot(isRecord(given) ? given.name : given)));
 	return { shape: [...shape], dataType, ...chunking(source) };
 }
 
 /** The shape and type of an array or its metadata, without reading data. A scalar stays one. */
-export function describe(scalar: Scalar, options?: DescribeOptions): Scalar;
+export function describe<Converted extends Scalar = Scalar>(
+	scalar: Scalar,
+	options?: DescribeOptions<Converted>,
+): NoInfer<Converted>;
 export function describe(source: object, options?: DescribeOptions): Description;
+export function describe(source: Scalar | object, options?: DescribeOptions): Scalar | Description;
 export function describe(source: unknown, options?: DescribeOptions): Scalar | Description {
 	if (typeof source !== "number" && typeof source !== "bigint") {
 		return reading("the source", "invalid_input", () => describeArray(source, options?.dataType));

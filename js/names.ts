@@ -3,6 +3,8 @@
 export const SCALE_OFFSET = "scale_offset";
 export const CAST_VALUE = "cast_value";
 export const LEGACY = "numcodecs.fixedscaleoffset";
+/** CF unpacking, as Rust knows it. */
+export const CF = "cf";
 export const BYTES = "bytes";
 export const SHARDING = "sharding_indexed";
 

@@ -8,13 +8,13 @@ import { BYTES } from "./names.ts";
 import { isRecord, snapshot } from "./snapshot.ts";
 import { stream } from "./stream.ts";
 import type {
-	ArrayOf,
 	CodecMetadata,
 	DataType,
-	MaybeFloat16Array,
+	NameOf,
 	NumericArray,
 	Scalar,
 	ScalarOf,
+	TypeOfArray,
 	TypeSpelling,
 } from "./types.ts";
 
@@ -30,17 +30,12 @@ export type PackingGoal =
 export interface Packing<D extends DataType = DataType> {
 	dataType: D;
 	/** Ready for `zarr.create`, with `bytes` last. Append a compressor if you want one. */
-	codecs: Required<CodecMetadata>[];
+	codecs: CodecMetadata[];
 	fillValue: ScalarOf<D>;
 	storedType: DataType;
 	/** No value of `dataType` in the range comes back further from itself than this. */
 	maxError: number;
 }
-
-type NativeType = `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${32 | 64}`;
-type TypeOfArray<A> =
-	| { [D in NativeType]: A extends ArrayOf<D> ? D : never }[NativeType]
-	| (A extends MaybeFloat16Array ? "float16" : never);
 
 function readGoal(goal: unknown): unknown {
 	const { maxError, storedType } = isRecord(goal) ? goal : ({} as Record<string, unknown>);
@@ -75,7 +70,7 @@ export function planPacking<A extends NumericArray>(
 export function planPacking<D extends TypeSpelling>(
 	range: PackingRange<D>,
 	goal: PackingGoal,
-): Packing<D extends DataType ? D : DataType>;
+): Packing<NameOf<D>>;
 export function planPacking(source: unknown, goal: unknown): Packing {
 	const target = reading("the goal", "invalid_input", () => readGoal(goal));
 	const range = reading("the source", "invalid_input", () => readSource(source));

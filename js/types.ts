@@ -45,14 +45,42 @@ export type NumericArray = Arrays[DataType] | MaybeFloat16Array;
 
 export type Scalar = number | bigint;
 
-/** The typed array that holds a data type. Floats narrower than 32 bits travel as bit patterns. */
-export type ArrayOf<D> = D extends DataType ? Arrays[D] : NumericArray;
+interface NumpyNames {
+	i1: "int8";
+	i2: "int16";
+	i4: "int32";
+	i8: "int64";
+	u1: "uint8";
+	u2: "uint16";
+	u4: "uint32";
+	u8: "uint64";
+	f2: "float16";
+	f4: "float32";
+	f8: "float64";
+}
 
-export type ScalarOf<D> = D extends "int64" | "uint64"
-	? bigint
-	: D extends DataType
-		? number
-		: Scalar;
+/** The data type that a spelling stands for, or all of them if it is just a string. */
+export type NameOf<D> = D extends DataType
+	? D
+	: D extends keyof NumpyNames
+		? NumpyNames[D]
+		: D extends `${"<" | ">" | "|" | "="}${infer Short extends keyof NumpyNames}`
+			? NumpyNames[Short]
+			: DataType;
+
+/**
+ * The typed array that holds a data type. Floats narrower than 32 bits travel as bit patterns.
+ * Like a slice, a result owns a plain `ArrayBuffer`.
+ */
+export type ArrayOf<D> = ReturnType<Arrays[NameOf<D>]["slice"]>;
+
+type ScalarOfName<Name> = Name extends "int64" | "uint64" ? bigint : number;
+export type ScalarOf<D> = ScalarOfName<NameOf<D>>;
+
+type NativeType = `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${32 | 64}`;
+export type TypeOfArray<A> =
+	| { [D in NativeType]: A extends Arrays[D] ? D : never }[NativeType]
+	| (A extends MaybeFloat16Array ? "float16" : never);
 
 export interface Chunk<Data = NumericArray> {
 	data: Data;
@@ -60,10 +88,13 @@ export interface Chunk<Data = NumericArray> {
 	stride: number[];
 }
 
-/** One entry of `codecs` in `zarr.json`. */
+/**
+ * One entry of `codecs` in `zarr.json`, typed as `zarr.create` requires. As in zarrita's own type,
+ * `configuration` is declared always, though a `scale_offset` with only defaults has none.
+ */
 export interface CodecMetadata {
 	name: string;
-	configuration?: Record<string, unknown>;
+	configuration: Record<string, unknown>;
 }
 
 export type Direction = "encode" | "decode";

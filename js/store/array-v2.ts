@@ -6,6 +6,7 @@ import { isRecord } from "../snapshot.ts";
 import { type CfOptions, cfAttributeNames, takeCfAttributes } from "./cf.ts";
 import { correctFillValue } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
+import { isCorrected } from "./write-guard.ts";
 
 export function isNumericV2(array: unknown): array is JsonObject & { dtype: string } {
 	return (
@@ -17,17 +18,20 @@ function isBigEndian(spelling: unknown): boolean {
 	return typeof spelling === "string" && /^>.*[^1]$/.test(spelling);
 }
 
-/** Renames legacy filters out of zarrita's sight, and returns the type that the last one stores. */
+/** Renames legacy filters out of zarrita's sight, and returns the type that is stored. */
 function protectFilters(filters: unknown[], dtype: string): unknown {
 	let current: unknown = dtype;
 	for (const [position, filter] of filters.entries()) {
-		if (!isRecord(filter) || (filter.id !== "fixedscaleoffset" && filter.id !== LEGACY)) continue;
+		if (!isRecord(filter)) continue;
+		const isLegacy = filter.id === "fixedscaleoffset" || filter.id === LEGACY;
+		if (!isLegacy && filter.id !== "delta") continue;
 		if (isBigEndian(filter.dtype ?? current) !== isBigEndian(current)) {
 			const message = `the filter's dtype ${filter.dtype} has another byte order than ${current}`;
-			throw new CodecError("invalid_config", `${message}; make them agree`, { codec: LEGACY });
+			const codec = isLegacy ? LEGACY : "delta";
+			throw new CodecError("invalid_config", `${message}; make them agree`, { codec });
 		}
 		current = filter.astype ?? current;
-		filters[position] = quoteScalars({ ...filter, id: LEGACY_FILTER });
+		if (isLegacy) filters[position] = quoteScalars({ ...filter, id: LEGACY_FILTER });
 	}
 	return current;
 }
@@ -37,13 +41,15 @@ export function correctV2Array(array: unknown, attributes: unknown, cf: CfOption
 	const filters: unknown[] = Array.isArray(array.filters) ? array.filters : [];
 	const storedType = array.dtype;
 	// zarrita takes the stored byte order from `dtype`.
-	const isStoredBig = isBigEndian(protectFilters(filters, storedType));
+	const isStoredBig = isBigEndian(
+		isCorrected(array) ? storedType : protectFilters(filters, storedType),
+	);
 	const order = isStoredBig ? ">" : "<";
 	if (isStoredBig !== isBigEndian(storedType)) array.dtype = order + storedType.slice(1);
 	correctFillValue(array, storedType);
 
-	const isUnpacked = filters.some((filter) => isRecord(filter) && filter.id === CF_FILTER);
-	if (!cf || !isRecord(attributes) || isUnpacked) return;
+	const hasFilter = (id: string) => filters.some((filter) => isRecord(filter) && filter.id === id);
+	if (!cf || !isRecord(attributes) || hasFilter(CF_FILTER)) return;
 	if (!attributes._ARRAY_DIMENSIONS && cfAttributeNames(attributes, cf).length === 0) return;
 	const { fill_value: fillValue, chunks } = array;
 	const facts = {
@@ -52,6 +58,7 @@ export function correctV2Array(array: unknown, attributes: unknown, cf: CfOption
 		...(fillValue != null && { _FillValue: fillValue }),
 		// zarrita's transposition cannot recognise Fortran order when two strides are equal.
 		copiesChunks: array.order === "F" && Array.isArray(chunks) && chunks.slice(0, -1).includes(1),
+		isRoundedLater: hasFilter(LEGACY_FILTER),
 	};
 	const unpacking = takeCfAttributes(attributes, facts, cf);
 	if (!unpacking) return;

@@ -1,13 +1,14 @@
 /** Corrects a v3 array's `zarr.json`, in place. */
 
 import { CodecError } from "../errors.ts";
-import { BYTES, CF_FILTER, isOurs, MAX_CODECS, SHARDING } from "../names.ts";
+import { BYTES, CF, CF_FILTER, isOurs, MAX_CODECS, SHARDING } from "../names.ts";
 import type { CodecSpec } from "../plan.ts";
 import { isRecord } from "../snapshot.ts";
 import { rewrittenFilter } from "../zarrita/rewritten-filter.ts";
 import { type CfOptions, takeCfAttributes } from "./cf.ts";
 import { correctFillValue } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
+import { markOmittedChunks, unpackOmittedChunks } from "./omitted-chunks.ts";
 
 function isCodec(entry: unknown): entry is CodecSpec {
 	return isRecord(entry) && typeof entry.name === "string";
@@ -39,9 +40,11 @@ function moveIntoShard(array: JsonObject): CodecSpec[] {
 			: `${SHARDING} needs a configuration`;
 		throw new CodecError("invalid_config", message, { codec: stray?.name ?? SHARDING });
 	}
-	const inner = [...outer.splice(0, at), ...readCodecs(shard.codecs)];
+	const moved = outer.splice(0, at);
+	const inner = [...moved, ...readCodecs(shard.codecs)];
 	shard.codecs = inner;
 	if (shard.index_codecs) shard.index_codecs = readCodecs(shard.index_codecs);
+	markOmittedChunks(array, shard, moved);
 	return inner;
 }
 
@@ -69,10 +72,13 @@ export function correctV3Array(array: JsonObject, cf: CfOptions | undefined): vo
 	correctFillValue(array, storedType);
 
 	if (!cf || !isRecord(array.attributes)) return;
-	const facts = { storedType, fillValue: array.fill_value };
+	const isRoundedLater = codecs.some(({ name }) => isOurs(name));
+	const facts = { storedType, fillValue: array.fill_value, isRoundedLater };
 	const unpacking = takeCfAttributes(array.attributes, facts, cf);
 	if (!unpacking) return;
-	codecs.unshift({ name: `numcodecs.${CF_FILTER}`, configuration: unpacking.configuration });
+	const { configuration } = unpacking;
+	codecs.unshift({ name: `numcodecs.${CF_FILTER}`, configuration });
 	array.data_type = unpacking.dataType;
 	array.fill_value = unpacking.fillValue;
+	unpackOmittedChunks(array, { name: CF, configuration });
 }

@@ -32,20 +32,26 @@ function fromBase64(value: unknown): unknown {
 	return new DataView(bytes.buffer).getFloat64(0, true);
 }
 
+/** What the codec must know of the array. */
+interface Facts {
+	storedType: string;
+	fillValue: unknown;
+	/** Overrides the attribute. */
+	_FillValue?: unknown;
+	copiesChunks?: boolean;
+	isRoundedLater: boolean;
+}
+
 interface Unpacking {
 	configuration: JsonObject;
 	dataType: DataType;
 	fillValue: unknown;
 }
 
-/**
- * Edits `attributes`, unless there is nothing to apply.
- *
- * @param facts What the codec must know of the array. A `_FillValue` here overrides the attribute.
- */
+/** Edits `attributes`, unless there is nothing to apply. */
 export function takeCfAttributes(
 	attributes: JsonObject,
-	facts: { storedType: string; fillValue: unknown; _FillValue?: unknown; copiesChunks?: boolean },
+	facts: Facts,
 	{ dataType, validRange }: CfOptions,
 ): Unpacking | undefined {
 	const names = cfAttributeNames(attributes, { validRange });

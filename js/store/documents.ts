@@ -2,10 +2,13 @@
 
 import { CodecError } from "../errors.ts";
 import { isRecord } from "../snapshot.ts";
+import type { Scalar } from "../types.ts";
 import { correctV2Array, isNumericV2 } from "./array-v2.ts";
 import { correctV3Array } from "./array-v3.ts";
 import { type CfOptions, cfAttributeNames } from "./cf.ts";
 import { type JsonObject, parseDocument, toText } from "./json.ts";
+import { omittedValue } from "./omitted-chunks.ts";
+import { markCorrected } from "./write-guard.ts";
 
 export const METADATA_KEY = /(^|\/)(zarr\.json|\.zarray|\.zattrs|\.zgroup|\.?zmetadata)$/;
 
@@ -13,6 +16,11 @@ export const METADATA_KEY = /(^|\/)(zarr\.json|\.zarray|\.zattrs|\.zgroup|\.?zme
 export function splitKey(key: string): [folder: string, file: string] {
 	const end = key.lastIndexOf("/") + 1;
 	return [key.slice(0, end), key.slice(end)];
+}
+
+/** Hosts of single-page apps answer a missing key with a page. zarrita then tries another format. */
+function isWebPage(bytes: Uint8Array): boolean {
+	return /^\s*<!doctype html/i.test(new TextDecoder().decode(bytes.subarray(0, 64)));
 }
 
 function naming(folder: string, error: unknown): CodecError {
@@ -26,6 +34,8 @@ function naming(folder: string, error: unknown): CodecError {
 export class Documents {
 	/** Arrays that consolidated metadata describes wrongly, by folder. */
 	readonly #broken = new Map<string, CodecError>();
+	/** What omitted inner chunks hold where that is not the fill value, by folder. */
+	readonly omittedValues = new Map<string, Scalar>();
 
 	constructor(
 		readonly cf: CfOptions | undefined,
@@ -43,6 +53,7 @@ export class Documents {
 
 	forget(folder: string): void {
 		this.#broken.delete(folder);
+		this.omittedValues.delete(folder);
 	}
 
 	/**
@@ -55,6 +66,7 @@ export class Documents {
 		bytes: Uint8Array,
 		readSibling: (key: string) => Promise<Uint8Array | undefined>,
 	): Promise<Uint8Array> {
+		if (isWebPage(bytes)) return bytes;
 		const [folder, file] = splitKey(key);
 		const { cf } = this;
 		const { value, hadBareWords } = parseDocument(key, bytes, this.mayBeRounded);
@@ -67,12 +79,13 @@ export class Documents {
 		let edit = () => {};
 		if (file === ".zarray") {
 			const attributes = cf && isNumericV2(value) ? await sibling(".zattrs") : undefined;
-			edit = () => this.#array(folder, () => correctV2Array(value, attributes, cf));
+			edit = () => this.#array(folder, value, () => correctV2Array(value, attributes, cf));
 		} else if (file === ".zattrs" && cf && cfAttributeNames(value, cf).length > 0) {
 			const array = await sibling(".zarray");
-			edit = () => this.#array(folder, () => correctV2Array(array, value, cf));
+			if (isRecord(array))
+				edit = () => this.#array(folder, array, () => correctV2Array(array, value, cf));
 		} else if (file === "zarr.json" && value.node_type === "array") {
-			edit = () => this.#array(folder, () => correctV3Array(value, cf));
+			edit = () => this.#array(folder, value, () => correctV3Array(value, cf));
 		} else if (file === "zarr.json" && isRecord(value.consolidated_metadata)) {
 			const { metadata } = value.consolidated_metadata;
 			edit = () => this.#members(folder, metadata);
@@ -83,18 +96,24 @@ export class Documents {
 		try {
 			const before = toText(value);
 			edit();
-			const after = toText(value);
-			return hadBareWords || after !== before ? new TextEncoder().encode(after) : bytes;
+			if (!hadBareWords && toText(value) === before) return bytes;
+			if (file !== ".zattrs") markCorrected(value);
+			return new TextEncoder().encode(toText(value));
 		} catch (cause) {
 			if (cause instanceof CodecError) throw cause;
 			throw new CodecError("invalid_config", `${key} is nested too deeply`, { cause });
 		}
 	}
 
-	#array(folder: string, correct: () => void): void {
+	#array(folder: string, array: JsonObject, correct: () => void): void {
 		try {
+			const before = toText(array);
 			correct();
+			// Consolidation hands each array's document out on its own.
+			if (toText(array) !== before) markCorrected(array);
 			this.forget(folder);
+			const omitted = omittedValue(array);
+			if (omitted !== undefined) this.omittedValues.set(folder, omitted);
 		} catch (error) {
 			throw naming(folder, error);
 		}
@@ -105,13 +124,13 @@ export class Documents {
 		for (const [path, member] of Object.entries(members)) {
 			const [parent, file] = splitKey(path);
 			const isV2 = file === ".zarray";
-			if (!isV2 && !(isRecord(member) && member.node_type === "array" && file !== ".zattrs"))
+			if (!isRecord(member) || !(isV2 || (member.node_type === "array" && file !== ".zattrs")))
 				continue;
 			const folder = root + (isV2 ? parent : `${path}/`).replace(/^\//, "");
 			try {
-				this.#array(folder, () => {
+				this.#array(folder, member, () => {
 					if (isV2) correctV2Array(member, members[`${parent}.zattrs`], this.cf);
-					else correctV3Array(member as JsonObject, this.cf);
+					else correctV3Array(member, this.cf);
 				});
 			} catch (error) {
 				this.#broken.set(folder, error as CodecError);

@@ -1,11 +1,12 @@
 /** A store that shows zarrita corrected metadata, and never changes what is stored. */
 
 import { CodecError, reading } from "../errors.ts";
-import { CF_FILTER, LEGACY_FILTER } from "../names.ts";
 import { isRecord } from "../snapshot.ts";
-import { APPLIED, type CfOptions } from "./cf.ts";
+import type { CfOptions } from "./cf.ts";
 import { Documents, METADATA_KEY, splitKey } from "./documents.ts";
+import { refuseOmittedChunk, type ShardedArray, supplyOmittedChunks } from "./omitted-chunks.ts";
 import { type Fetched, Siblings } from "./siblings.ts";
+import { refuseCorrected } from "./write-guard.ts";
 
 export type { CfOptions };
 
@@ -26,6 +27,7 @@ interface AnyStore {
 	getRange?(key: string, range: unknown, options?: unknown): Bytes | Promise<Bytes>;
 	set?(key: string, bytes: Uint8Array, options?: unknown): unknown;
 	contents?: unknown;
+	arrayExtensions?: unknown[];
 }
 
 /** The inner store, with `get`, `getRange` and `set` made asynchronous. */
@@ -60,18 +62,6 @@ function readOptions(options: unknown): CfOptions | undefined {
 /** The stored bytes behind each corrected document, should it be written back unchanged. */
 const originals = new WeakMap<Uint8Array, Uint8Array>();
 
-function refuseCorrected(key: string, bytes: Uint8Array): void {
-	const text = new TextDecoder().decode(bytes);
-	const marks = [CF_FILTER, LEGACY_FILTER, ...(key.endsWith(".zattrs") ? [`"${APPLIED}`] : [])];
-	if (marks.some((mark) => text.includes(`${mark}"`))) {
-		throw new CodecError(
-			"invalid_config",
-			`${key} was read through withScaleOffset, and storing it would change what the array ` +
-				"means; read and write metadata through the inner store",
-		);
-	}
-}
-
 /**
  * Wraps a store so that zarrita reads what Python would. Call `register` as well. With
  * `withConsolidatedMetadata`, this wrapper goes innermost.
@@ -104,6 +94,13 @@ export function withScaleOffset<Store extends ReadableStore>(
 		return corrected;
 	}
 
+	/** zarrita passes each array that it opens through the store's `arrayExtensions`. */
+	function extendArray(array: ShardedArray): ShardedArray {
+		const value = documents.omittedValues.get(array.path.replace(/\/?$/, "/"));
+		if (value !== undefined) supplyOmittedChunks(array, value);
+		return array;
+	}
+
 	const overrides: Record<PropertyKey, unknown> = {
 		__proto__: null,
 		async get(key: string, requestOptions?: unknown) {
@@ -113,6 +110,7 @@ export function withScaleOffset<Store extends ReadableStore>(
 		},
 		async getRange(key: string, range: unknown, requestOptions?: unknown) {
 			documents.checkChunk(key);
+			refuseOmittedChunk(key, range);
 			return inner.getRange?.(key, range, requestOptions);
 		},
 		async set(key: string, bytes: Uint8Array, ...rest: [unknown?]) {
@@ -122,7 +120,7 @@ export function withScaleOffset<Store extends ReadableStore>(
 				return;
 			}
 			const original = originals.get(bytes);
-			if (!original) refuseCorrected(key, bytes);
+			if (!original) await refuseCorrected(key, bytes, async () => inner.get(key));
 			await inner.set?.(key, original ?? bytes, ...rest);
 			documents.forget(splitKey(key)[0]);
 			siblings.clear();
@@ -132,6 +130,7 @@ export function withScaleOffset<Store extends ReadableStore>(
 	// A plain target, because a proxy may not misreport the members of a frozen store.
 	return new Proxy({} as ScaleOffsetStore<Store>, {
 		get(_, member) {
+			if (member === "arrayExtensions") return [extendArray, ...(inner.arrayExtensions ?? [])];
 			const value = Reflect.get(store, member);
 			return typeof value === "function" ? (overrides[member] ?? value.bind(store)) : value;
 		},

@@ -1,9 +1,10 @@
 /** The codec classes, in zarrita's interface. Used by hand, each does its own step and no more. */
 
+import { Float16 } from "../arrays.ts";
 import { CodecError, reading } from "../errors.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
 import { type CodecSpec, Plan } from "../plan.ts";
-import type { Chunk, CodecMetadata, Direction, NumericArray } from "../types.ts";
+import type { Chunk, CodecMetadata, Direction } from "../types.ts";
 
 /** What zarrita knows about a chunk at one point of its pipeline. */
 export interface CodecMeta {
@@ -36,9 +37,6 @@ function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): { dataType: string; fil
 	return { dataType: truth?.dataType, fillValue: truth?.hasFill ? meta.fillValue : undefined };
 }
 
-const Float16 = (globalThis as { Float16Array?: new (buffer: ArrayBufferLike) => NumericArray })
-	.Float16Array;
-
 /** Any run of neighbouring codecs, as one. */
 export class ElementCodec {
 	readonly kind = "array_to_array";
@@ -52,7 +50,11 @@ export class ElementCodec {
 		const { dataType, fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
 		this.plan = new Plan(dataType, specs, fillValue);
 		const { decoded, encoded } = this.plan.summary;
-		const encode = encoded.name === decoded.name ? meta.dataType : encoded.carrier;
+		// A delta filter computes in the type that it is shown.
+		const isComputedIn =
+			encoded.name === "float16" && Float16 && meta.codecs?.some((x) => /delta$/.test(x?.name));
+		const stored = isComputedIn ? encoded.name : encoded.carrier;
+		const encode = encoded.name === decoded.name ? meta.dataType : stored;
 		this.#shown = { decode: meta.dataType, encode };
 	}
 

@@ -4,7 +4,7 @@
  */
 
 import { CodecError, reading } from "../errors.ts";
-import { CAST_VALUE, CF_FILTER, LEGACY, LEGACY_FILTER, SCALE_OFFSET } from "../names.ts";
+import { CAST_VALUE, CF, CF_FILTER, LEGACY, LEGACY_FILTER, SCALE_OFFSET } from "../names.ts";
 import type { Chunk } from "../types.ts";
 import type { CodecMeta } from "./codecs.ts";
 import { Run } from "./run.ts";
@@ -22,7 +22,7 @@ const CODECS: [name: string, codec: string][] = [
 	[CAST_VALUE, CAST_VALUE],
 	[LEGACY, LEGACY],
 	[`numcodecs.${LEGACY_FILTER}`, LEGACY],
-	[`numcodecs.${CF_FILTER}`, "cf"],
+	[`numcodecs.${CF_FILTER}`, CF],
 ];
 
 const PREVIOUS = Symbol();
@@ -45,7 +45,11 @@ function createStage(
 	);
 	const joins = previous !== undefined && position > 0 && position === previous.position + 1;
 	const run = joins ? previous.run : new Run(meta);
-	run.append({ name: codec, configuration }, position, meta.dataType);
+	try {
+		run.append({ ...meta.codecs?.[position], name: codec, configuration }, position, meta.dataType);
+	} catch (error) {
+		throw suspectRoundedFill(error as CodecError, run.meta.fillValue);
+	}
 	const { codec: soFar } = run;
 	const encodedMeta = soFar.getEncodedMeta(run.meta);
 
@@ -70,6 +74,14 @@ function createStage(
 		computeEncodedSize: (bytes: number) => (joins ? bytes : run.codec.computeEncodedSize(bytes)),
 		toJSON: () => soFar.plan.toJSON().at(-1),
 	};
+}
+
+/** Only the fill value is encoded this early, and zarrita rounds a long one while parsing. */
+function suspectRoundedFill(error: CodecError, fillValue: unknown): CodecError {
+	const isLong = typeof fillValue === "bigint" && !Number.isSafeInteger(Number(fillValue));
+	if (!isLong || error.code !== "out_of_range") return error;
+	const hint = "If zarrita rounded the fill value, open the store through withScaleOffset";
+	return new CodecError(error.code, `${error.message}. ${hint}`, error);
 }
 
 /** zarrita fills unwritten chunks with `Number("0x7fc00000")`, and never asks a codec. */

@@ -4,8 +4,9 @@
  */
 
 import { BYTES, CAST_VALUE, SCALE_OFFSET } from "../names.ts";
-import type { CodecSpec } from "../plan.ts";
+import { type CodecSpec, Plan } from "../plan.ts";
 import { isRecord } from "../snapshot.ts";
+import type { CodecMeta } from "./codecs.ts";
 
 function settings(codec: CodecSpec | undefined): Record<string, unknown> {
 	return isRecord(codec?.configuration) ? codec.configuration : {};
@@ -39,4 +40,23 @@ export function rewrittenFilter(
 	if (!isFilterCast(next)) return bytes ? undefined : { scale, offset };
 	if (bytes && settings(bytes).endian !== "big") return undefined;
 	return { scale, offset, astype: settings(next).data_type };
+}
+
+/**
+ * A big-endian filter without a cast looks just like a v3 `scale_offset`. It is known for the
+ * filter only where it could not be one: its fill value or a parameter does not fit its integers.
+ * At 64 bits that proves nothing, because zarrita may have rounded them.
+ */
+export function bigEndianFilter(
+	{ codecs = [], dataType, fillValue }: CodecMeta,
+	position: number,
+): ReturnType<typeof rewrittenFilter> {
+	if (position !== 0 || codecs[1]?.name !== BYTES || settings(codecs[1]).endian !== "big") return;
+	if (!/int(16|32)$/.test(dataType)) return;
+	const alone = codecs.slice(0, 1);
+	try {
+		new Plan(dataType, alone, fillValue);
+	} catch {
+		return rewrittenFilter(alone, 0);
+	}
 }

@@ -5,7 +5,7 @@ import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
 import type { CodecSpec } from "../plan.ts";
 import type { Chunk, NumericArray, Scalar } from "../types.ts";
 import { type CodecMeta, ElementCodec } from "./codecs.ts";
-import { rewrittenFilter } from "./rewritten-filter.ts";
+import { bigEndianFilter, rewrittenFilter } from "./rewritten-filter.ts";
 
 export class Run {
 	codec!: ElementCodec;
@@ -19,7 +19,8 @@ export class Run {
 	constructor(readonly meta: CodecMeta) {}
 
 	append(spec: CodecSpec, position: number, dataType: string): void {
-		const filter = rewrittenFilter(this.meta.codecs ?? [], position);
+		const codecs = this.meta.codecs ?? [];
+		const filter = rewrittenFilter(codecs, position) ?? bigEndianFilter(this.meta, position);
 		if (this.#awaitsFilterCast) {
 			this.#specs.pop();
 		} else if (filter) {

@@ -5,7 +5,7 @@ pub mod cf;
 mod legacy;
 pub mod scale_offset;
 
-use crate::config::{self, Json, View};
+use crate::config::{self, Json, Members, View};
 use crate::error::{Error, Result, error};
 use crate::rounding::{RangeRule, Rounding};
 use crate::step::{Cast, Operation, Operator, Step};
@@ -60,6 +60,8 @@ impl CodecKind {
 
     /// Splits a `{ name, configuration }`.
     pub fn of<J: Json>(entry: &J) -> Result<(Self, Option<J>)> {
+        // A parameter beside the configuration would otherwise leave its default in force.
+        Members::new(Some(entry), "a codec", &["name", "configuration", "must_understand"])?;
         let name = entry.get("name").ok_or_else(|| error!(InvalidConfig, "a codec has no name"))?;
         let position = config::choice(&name, "a codec's name", &Self::ALL.map(Self::name))?;
         Ok((Self::ALL[position], entry.get("configuration")))

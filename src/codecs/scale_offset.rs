@@ -61,7 +61,11 @@ fn is_default(given: &impl Json, default: i128) -> bool {
 pub fn save<J: Json>(given: &J, data_type: DataType, saved: &J) -> Result<()> {
     for (key, default) in PARAMETERS {
         if let Some(parameter) = given.get(key).filter(|found| !is_default(found, default)) {
-            saved.set(key, scalar::respell(&parameter, data_type)?);
+            // An integer type reads -0 as the default.
+            let respelled = scalar::respell(&parameter, data_type)?;
+            if !is_default(&respelled, default) {
+                saved.set(key, respelled);
+            }
         }
     }
     Ok(())

@@ -6,7 +6,9 @@ import { register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { openAt } from "../support/fixtures.mjs";
 import {
+	BYTES,
 	bytesOf,
+	cast,
 	failure,
 	fromBytes,
 	seeded,
@@ -145,6 +147,20 @@ test("a write that would lose or invent a value is refused, and stores nothing",
 	}
 });
 
+test("a masked array is read-only where a later codec could round onto the mask", async () => {
+	const filters = [{ id: "fixedscaleoffset", offset: 0, scale: 1, dtype: "<f4", astype: "<i2" }];
+	const attributes = { _FillValue: -999 };
+	const codecs = [cast("int16"), BYTES];
+	for (const store of [
+		v2Store(Int16Array.of(1), { dtype: "<f4", filters }, attributes),
+		v3Store(Int16Array.of(1), { data_type: "float32", codecs, attributes }),
+	]) {
+		const array = await open(store);
+		await assert.rejects(zarr.set(array, [0], -999.25), failure("invalid_config", /later codec/));
+		assert.equal(await zarr.get(array, [0]), 1);
+	}
+});
+
 test("cells that were not written keep their stored values, even where unpacking rounds", async () => {
 	const random = seeded(5);
 	const fill = (Type, value) => Type.from({ length: 200 }, value);
@@ -193,6 +209,7 @@ test("an attribute that cannot be understood names its array, and spares the gro
 		{ _FillValue: {} },
 		{ missing_value: [1, "n/a"] },
 		{ _Unsigned: "yes" },
+		{ _Unsigned: true },
 		{ valid_range: [1] },
 		{ valid_range: [9, 1] },
 		{ valid_min: 185.16, scale_factor: 2 },

@@ -250,6 +250,7 @@ test("toJSON leaves defaults out and loses nothing to JSON", () => {
 		JSON.parse(JSON.stringify(chainOf(dataType, ...codecs, BYTES)));
 	assert.deepEqual(saved("float32", ...PACKED), PACKED);
 	assert.deepEqual(saved("int8", scaleOffset({ offset: 0, scale: 1 })), [{ name: "scale_offset" }]);
+	assert.deepEqual(saved("int8", scaleOffset({ offset: -0 })), [{ name: "scale_offset" }]);
 	assert.deepEqual(saved("float32", scaleOffset({ scale: "0x3f800000" })), [
 		scaleOffset({ scale: "0x3f800000" }),
 	]);

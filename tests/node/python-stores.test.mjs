@@ -10,7 +10,10 @@ register(zarr.registry);
 
 const wrap = (store, { needs }) => withScaleOffset(store, { cf: needs === "cf" });
 const ROUTES = {
-	"with register alone": { applies: ({ needs }) => needs === "register", open: (store) => store },
+	"with register alone": {
+		applies: ({ needs }) => needs === "register" || needs === "Float16Array",
+		open: (store) => store,
+	},
 	"through the wrapper": { applies: () => true, open: wrap },
 	"with consolidated metadata outside the wrapper": {
 		applies: ({ needs }) => needs === "cf",
@@ -45,6 +48,9 @@ for (const [name, fixture] of Object.entries(STORES)) {
 			const opening = openAt(await open(store, fixture), fixture.path);
 			if (fixture.dataType === "float16" && !globalThis.Float16Array) {
 				return assert.rejects(opening, /float16|Not found/);
+			}
+			if (fixture.needs === "Float16Array" && !globalThis.Float16Array) {
+				return assert.rejects(zarr.get(await opening), /cannot compute in float16/);
 			}
 			await assertReadsAsPython(await opening, fixture);
 			assert.deepEqual(

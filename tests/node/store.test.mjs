@@ -134,6 +134,32 @@ test("broken JSON is an error that names the key", async () => {
 	}
 });
 
+test("a host that answers missing keys with a web page is read as zarrita reads it", async () => {
+	const files = storeOf(CF_V3);
+	const host = { get: (key) => files.get(key) ?? toBytes("<!DOCTYPE html>\n<title>App</title>") };
+	for (const store of [withCf(host), await zarr.withMaybeConsolidatedMetadata(withCf(host))]) {
+		await assertReadsAsPython(await openAt(store, "v"), CF_V3);
+	}
+	// A page in place of attributes must not leave an array unscaled.
+	const paged = storeOf(CF_V2).set("/v/.zattrs", host.get("/missing"));
+	await assert.rejects(openAt(withCf(paged), "v"));
+});
+
+test("an omitted inner chunk is supplied behind zarrita's extensions, and refused behind others", async () => {
+	const fixture = STORES["CF, omitted chunks"];
+	const wrapped = withCf(storeOf(fixture));
+	for (const store of [
+		zarr.withByteCaching(zarr.withRangeCoalescing(wrapped)),
+		withCf(withScaleOffset(storeOf(fixture))),
+	]) {
+		const array = await openAt(store, "v");
+		await assertReadsAsPython(array, fixture);
+		await assertReadsAsPython(array, fixture);
+	}
+	const bare = await openAt({ get: wrapped.get, getRange: wrapped.getRange }, "v");
+	await assert.rejects(zarr.get(bare), failure("invalid_config", /omits an inner chunk/));
+});
+
 test("a codec that zarrita would skip beside a shard is refused by name", async () => {
 	for (const [place, name] of [
 		["unshift", "transpose"],
@@ -207,6 +233,9 @@ test("corrected metadata never reaches the store", async () => {
 		[CF_V2, "/v/.zattrs"],
 		[CF_V2, "/.zmetadata"],
 		[STORES["v2 filter, float32"], "/.zarray"],
+		[STORES["outside a shard"], "/zarr.json"],
+		[STORES["long NaN code"], "/zarr.json"],
+		[STORES["CF, bare NaN, v2"], "/v/.zattrs"],
 	]) {
 		const store = storeOf(fixture);
 		const wrapped = withCf(store);
@@ -220,11 +249,22 @@ test("corrected metadata never reaches the store", async () => {
 	}
 });
 
+test("attributes whose bare NaN became a string are not stored, but others are", async () => {
+	const store = v2Store(Int16Array.of(1), { dtype: "<i2" }, '{"missing_value": NaN}');
+	const wrapped = withScaleOffset(store);
+	const edited = { ...fromBytes(await wrapped.get("/.zattrs")), title: "Rain" };
+	await assert.rejects(wrapped.set("/.zattrs", toBytes(edited)), failure("invalid_config"));
+	await wrapped.set("/other/.zattrs", toBytes(edited));
+	assert.deepEqual(fromBytes(store.get("/other/.zattrs")), edited);
+});
+
 test("wrapping twice changes nothing", async () => {
 	for (const fixture of [
 		STORES["CF, null fill value"],
 		CF_V3,
 		STORES["v2 filter, big-endian astype"],
+		STORES["v2 filter, then delta in another byte order"],
+		STORES["CF, omitted chunks"],
 	]) {
 		await assertReadsAsPython(
 			await openAt(withCf(withCf(storeOf(fixture))), fixture.path),

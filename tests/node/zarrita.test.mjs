@@ -2,7 +2,14 @@
 
 import assert from "node:assert/strict";
 import { afterEach, beforeEach, test } from "node:test";
-import { CastValue, createChain, FixedScaleOffset, register, ScaleOffset } from "zarr-scale-offset";
+import {
+	CastValue,
+	createChain,
+	FixedScaleOffset,
+	register,
+	ScaleOffset,
+	withScaleOffset,
+} from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { fromPatterns } from "../support/elements.mjs";
 import { assertReadsAsPython, openAt, STORES, storeOf } from "../support/fixtures.mjs";
@@ -197,6 +204,27 @@ test("metadata that zarrita would misread in silence is refused, naming the wrap
 			failure("invalid_config", /withScaleOffset/),
 		);
 	}
+});
+
+test("a fill value that zarrita rounded out of range points to the wrapper", async () => {
+	const long = 2n ** 60n + 1n;
+	const codecs = [scaleOffset({ offset: String(long) }), cast("uint8"), BYTES];
+	const array = await create(codecs, { dtype: "int64", fillValue: long });
+	await zarr.set(array, null, long + 4n);
+	const reopened = await openAt(array.store);
+	await assert.rejects(zarr.get(reopened), failure("out_of_range", /withScaleOffset/));
+	assert.equal(await zarr.get(await openAt(withScaleOffset(array.store)), [0]), long + 4n);
+});
+
+test("a parameter beside the configuration is refused, not ignored", async () => {
+	for (const misplaced of [{ scale: 2 }, { config: { scale: 2 } }]) {
+		const codecs = [{ name: "scale_offset", ...misplaced }, BYTES];
+		const refusal = failure("invalid_config", /unknown key "(scale|config)"/);
+		assert.throws(() => createChain({ dataType: "float32", codecs }), refusal);
+		await assert.rejects(zarr.set(await create(codecs), null, 1), refusal);
+	}
+	const optional = [{ ...scaleOffset({ scale: 2 }), must_understand: true }];
+	assert.equal(createChain({ dataType: "float32", codecs: optional }).encode(3), 6);
 });
 
 test("many reads in flight, and failures among them, do not disturb each other", async () => {

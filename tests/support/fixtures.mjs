@@ -32,6 +32,8 @@ export async function assertReadsAsPython(array, { dataType, shape, expected }) 
 	if (shape.length === 0) {
 		data = (await array.getChunk([])).data;
 		assert.equal(await zarr.get(array), data[0]);
+	} else if (shape.length === 1) {
+		data = (await zarr.get(array)).data;
 	} else {
 		const result = await zarr.get(array);
 		const [down, across] = result.stride;

@@ -7,13 +7,14 @@ use crate::scalar_map::MAX_PAIRS;
 use crate::types::{DataType, Format, IntFormat};
 use crate::value::{MAX_SAFE_INTEGER, Value};
 
-/// The store wrapper adds the first five: facts about the array, and the user's options.
-const KEYS: [&str; 13] = [
+/// The store wrapper adds the first six: facts about the array, and the user's options.
+const KEYS: [&str; 14] = [
     "storedType",
     "fillValue",
     "dataType",
     "validRange",
     "copiesChunks",
+    "isRoundedLater",
     "scale_factor",
     "add_offset",
     "_FillValue",
@@ -43,6 +44,8 @@ pub struct Attributes {
     pub valid_range_requested: bool,
     /// Whether zarrita copies a chunk between decoding and encoding it.
     pub copies_chunks: bool,
+    /// Whether a codec follows that may move a value onto a mask, or a mask off itself.
+    pub is_rounded_later: bool,
 }
 
 impl Attributes {
@@ -73,6 +76,7 @@ impl Attributes {
                 .transpose()?,
             valid_range_requested: flag("validRange"),
             copies_chunks: flag("copiesChunks"),
+            is_rounded_later: flag("isRoundedLater"),
         };
         for key in ["_FillValue", "missing_value"] {
             let Some(given) = present(key) else { continue };
@@ -173,9 +177,10 @@ fn single<J: Json>(given: J, key: &str) -> Result<J> {
 
 fn reinterpreted<J: Json>(stored: DataType, unsigned: Option<J>) -> Result<DataType> {
     let (Some(given), Some(format)) = (unsigned, stored.as_int()) else { return Ok(stored) };
-    let names = ["true", "false"];
-    let given = single(given, "_Unsigned")?;
-    let signed = config::choice(&given, "_Unsigned, a string,", &names)? == 1;
+    let signed = match single(given, "_Unsigned")?.view() {
+        View::Text(text) if text == "true" || text == "false" => text == "false",
+        other => return config::wrong("_Unsigned", "the string \"true\" or \"false\"", &other),
+    };
     Ok(DataType::with_format(Format::Int(IntFormat { signed, ..format })).unwrap_or(stored))
 }
 

@@ -108,6 +108,9 @@ impl Attributes {
         if self.scale == Some(0.0) {
             return read_only("its scale_factor is zero");
         }
+        if self.masked && self.is_rounded_later {
+            return read_only("a later codec could round data onto its mask value");
+        }
 
         let mut steps = Steps::new(CodecKind::Cf, self.result_type());
         if let Some(offset) = self.offset {

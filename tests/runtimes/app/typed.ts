@@ -50,6 +50,12 @@ const bytes: number = chain.resolve(array).byteLength;
 // @ts-expect-error The result is a Float32Array.
 const wrong: Float64Array = chain.decode(Uint8Array.of(1));
 
+const spelled = planPacking({ dataType: "<f4", min: 0, max: 1 }, { storedType: "uint8" });
+await zarr.create(new Map(), { ...options, dtype: spelled.dataType, codecs: chain.toJSON() });
+new Blob([chain.decode(Uint8Array.of(1))]);
+for (const either of [1, values]) describe(chain.encode(either));
+describe(3, { scalarType: BigInt }) satisfies bigint;
+
 const codeOf = (error: unknown) => (error instanceof CodecError ? error.code : undefined);
 
 export { bytes, codeOf, decoded, inChunk, long, paths, read, restore, scalar, wrong };
