@@ -4,6 +4,7 @@ import { copyFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inlinedSource } from "./inline.mjs";
 import { root, run, say } from "./process.mjs";
+import { shortenImports } from "./shorten-imports.mjs";
 import { ensureBindgen, ensurePackages, ensureRust, TARGET } from "./toolchain.mjs";
 
 ensurePackages();
@@ -37,7 +38,10 @@ const features = [
 // Repeated code compresses better than it inlines, and kernels of one family compress best together.
 const passes = ["-Oz", "--one-caller-inline-max-function-size=0", "--reorder-functions-by-name"];
 const enabled = features.map((feature) => `--enable-${feature}`);
-run("wasm-opt", [wasm, ...passes, ...enabled, "--strip-target-features", "-o", wasm]);
+const text = "target/core.wat";
+run("wasm-dis", [wasm, ...enabled, "-o", text]);
+shortenImports(text, "js/generated/core.js");
+run("wasm-opt", [text, ...passes, ...enabled, "--strip-target-features", "-o", wasm]);
 writeFileSync("js/generated/binary.ts", inlinedSource(readFileSync(wasm)));
 
 rmSync("dist", { recursive: true, force: true });
