@@ -18,14 +18,18 @@ function isBigEndian(spelling: unknown): boolean {
 	return typeof spelling === "string" && /^>.*[^1]$/.test(spelling);
 }
 
-/** Renames legacy filters out of zarrita's sight, and returns the type that is stored. */
-function protectFilters(filters: unknown[], dtype: string): unknown {
+/**
+ * Renames legacy filters out of zarrita's sight, and returns the type that is stored.
+ *
+ * @param wasCorrected Then `dtype` has the stored byte order, which the filters need not share.
+ */
+function protectFilters(filters: unknown[], dtype: string, wasCorrected: boolean): unknown {
 	let current: unknown = dtype;
 	for (const [position, filter] of filters.entries()) {
 		if (!isRecord(filter)) continue;
-		const isLegacy = filter.id === "fixedscaleoffset" || filter.id === LEGACY;
+		const isLegacy = ["fixedscaleoffset", LEGACY, LEGACY_FILTER].includes(filter.id as string);
 		if (!isLegacy && filter.id !== "delta") continue;
-		if (isBigEndian(filter.dtype ?? current) !== isBigEndian(current)) {
+		if (!wasCorrected && isBigEndian(filter.dtype ?? current) !== isBigEndian(current)) {
 			const message = `the filter's dtype ${filter.dtype} has another byte order than ${current}`;
 			const codec = isLegacy ? LEGACY : "delta";
 			throw new CodecError("invalid_config", `${message}; make them agree`, { codec });
@@ -41,9 +45,7 @@ export function correctV2Array(array: unknown, attributes: unknown, cf: CfOption
 	const filters: unknown[] = Array.isArray(array.filters) ? array.filters : [];
 	const storedType = array.dtype;
 	// zarrita takes the stored byte order from `dtype`.
-	const isStoredBig = isBigEndian(
-		isCorrected(array) ? storedType : protectFilters(filters, storedType),
-	);
+	const isStoredBig = isBigEndian(protectFilters(filters, storedType, isCorrected(array)));
 	const order = isStoredBig ? ">" : "<";
 	if (isStoredBig !== isBigEndian(storedType)) array.dtype = order + storedType.slice(1);
 	correctFillValue(array, storedType);

@@ -273,6 +273,20 @@ test("wrapping twice changes nothing", async () => {
 	}
 });
 
+test("a filter that is added to a corrected document is corrected too", async () => {
+	const filter = { id: "fixedscaleoffset", scale: 2, offset: 0, astype: ">i2" };
+	const store = v2Store(Uint8Array.of(3, 71), {
+		dtype: "<f4",
+		shape: [1],
+		chunks: [1],
+		filters: [filter],
+	});
+	const corrected = fromBytes(await withScaleOffset(store).get("/.zarray"));
+	store.set("/.zarray", toBytes({ ...corrected, dtype: "<f8", filters: [filter] }));
+	const array = await zarr.open.v2(withScaleOffset(store), { kind: "array" });
+	assert.deepEqual((await zarr.get(array)).data, Float64Array.of(0x0347 / 2));
+});
+
 test("the ordinary respellings of a document read the same", async () => {
 	const reversed = (_, value) =>
 		value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
