@@ -32,6 +32,7 @@ const OWN = {
 	cf: storeOf(STORES["CF, int16 by xarray, v2"]),
 	sharded: storeOf(STORES["outside a shard"]),
 	legacy: storeOf(STORES["v2 filter, big-endian astype"]),
+	omitted: storeOf(STORES["omitted chunks, clamped"]),
 	cube: packedV2([2, 1, 2], [1, 1, 2]).set("/1.0.0", bytesOf(Int16Array.of(7, 9))),
 	large: packedV2([3000, 3000], [500, 500]).set("/3.0", bytesOf(new Int16Array(500 * 500).fill(8))),
 	markup: packedV2([2, 2], [2, 2], { long_name: MARKUP, units: MARKUP, source: MARKUP }),
@@ -245,6 +246,12 @@ flow(
 		}
 	},
 );
+
+flow("a chunk that a shard omits has Python's value, and no code", async (page) => {
+	await openStore(page, `${withCors.url}omitted`);
+	assert.match(await hover(page, 0, 0), /stored nothing \(unwritten chunk\) → 270$/);
+	assert.match(await hover(page, 0, 3), /stored 65 → 283$/);
+});
 
 flow("the address bar keeps the store, the slice and the packing", async (page) => {
 	await openStore(page, `${withCors.url}cube`);

@@ -76,6 +76,9 @@ export function openCodes(store: zarr.AsyncReadable, path: string, document: Arr
 			...codecs.filter((x) => !isPacking(x)),
 		);
 		raw.data_type = "float64";
+		// The wrapper may have put a codec in a shard's index, to give omitted chunks a value.
+		const shard = raw.codecs[0]?.configuration as { index_codecs?: Step[] } | undefined;
+		if (shard?.index_codecs) shard.index_codecs = shard.index_codecs.filter((x) => !isPacking(x));
 	} else {
 		const later = raw.filters?.slice(codecs.findLastIndex(isPacking) + 1) ?? [];
 		const widen = { id: "fixedscaleoffset", scale: 1, offset: 0, astype: stored };
