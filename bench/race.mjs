@@ -11,7 +11,10 @@ export async function race(contenders, elements, rounds, milliseconds) {
 	const times = entries.map(() => []);
 	const WARM_UP = 3;
 	for (let round = -WARM_UP; round < rounds; round++) {
-		for (const [position, { run }] of entries.entries()) {
+		for (let turn = 0; turn < entries.length; turn++) {
+			// The first after a pause refaults the memory that was given back, so each goes first in turn.
+			const position = (round + WARM_UP + turn) % entries.length;
+			const { run } = entries[position];
 			const start = performance.now();
 			let runs = 0;
 			do await run();
