@@ -8,9 +8,9 @@ import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { build } from "esbuild";
 import { BROWSERS, visit } from "../scripts/browsers.mjs";
-import { output, root, say } from "../scripts/process.mjs";
+import { output, root, run, say } from "../scripts/process.mjs";
 import { serve } from "../scripts/serve.mjs";
-import { NODE_VERSIONS, obtainNode } from "../scripts/toolchain.mjs";
+import { ensurePackages, NODE_VERSIONS, obtainNode } from "../scripts/toolchain.mjs";
 import { bundleOf } from "./bundle-size.mjs";
 import { headlineTable, report } from "./report.mjs";
 import { HEADLINE, TYPES, WORKLOADS } from "./workloads.mjs";
@@ -102,4 +102,6 @@ if (process.argv.includes("--quick")) {
 		page,
 		readFileSync(page, "utf8").replace(marked, (_, a, b) => `${a}\n${tables}\n\n${b}`),
 	);
+	ensurePackages();
+	run("biome", ["format", "--write", page]);
 }
