@@ -1,5 +1,11 @@
 import { Plan } from "../plan.ts";
+import type { Scalar } from "../types.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
+
+/** The value that metadata spells, read as a fill value is. */
+export function scalarOf(dataType: unknown, spelling: unknown): Scalar | undefined {
+	return new Plan(dataType, [], spelling).summary.encodedFill;
+}
 
 /** Respells a numeric array's fill value where zarrita would read another value from it. */
 export function correctFillValue(array: JsonObject, dataType: string): void {
@@ -9,5 +15,5 @@ export function correctFillValue(array: JsonObject, dataType: string): void {
 		typeof fill === "string"
 			? !(isFloat && /^(NaN|-?Infinity)$/.test(fill))
 			: !isFloat && (typeof fill === "bigint" || Math.abs(Number(fill)) > Number.MAX_SAFE_INTEGER);
-	if (isMisread) array.fill_value = quoteScalars(new Plan(dataType, [], fill).summary.encodedFill);
+	if (isMisread) array.fill_value = quoteScalars(scalarOf(dataType, fill));
 }

@@ -13,15 +13,13 @@ import { CodecError } from "../errors.ts";
 import { CAST_VALUE, PRIVATE, SHARDING } from "../names.ts";
 import { type CodecSpec, Plan } from "../plan.ts";
 import type { Chunk, Scalar } from "../types.ts";
+import { scalarOf } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
 
 const OMITTED_IN_INDEX = String(2n ** 64n - 1n);
 const FAR_OFFSET = 2 ** 50;
 /** Where a corrected array's metadata holds the value of its omitted chunks. */
 const VALUE = `${PRIVATE}omitted`;
-
-const scalarOf = (dataType: unknown, spelling: unknown) =>
-	new Plan(dataType, [], spelling).summary.encodedFill;
 
 /** Undefined if the shard's type cannot hold the fill value that it is given. */
 function fillDecoded(array: JsonObject, codecs: CodecSpec[]): Scalar | undefined {
