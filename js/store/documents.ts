@@ -107,10 +107,7 @@ export class Documents {
 
 	#array(folder: string, array: JsonObject, correct: () => void): void {
 		try {
-			const before = toText(array);
 			correct();
-			// Consolidation hands each array's document out on its own.
-			if (toText(array) !== before) markCorrected(array);
 			this.forget(folder);
 			const omitted = omittedValue(array);
 			if (omitted !== undefined) this.omittedValues.set(folder, omitted);
@@ -129,8 +126,11 @@ export class Documents {
 			const folder = root + (isV2 ? parent : `${path}/`).replace(/^\//, "");
 			try {
 				this.#array(folder, member, () => {
+					const before = toText(member);
 					if (isV2) correctV2Array(member, members[`${parent}.zattrs`], this.cf);
 					else correctV3Array(member, this.cf);
+					// Consolidation hands each array's document out on its own.
+					if (toText(member) !== before) markCorrected(member);
 				});
 			} catch (error) {
 				this.#broken.set(folder, error as CodecError);
