@@ -2,7 +2,15 @@
 
 import { byId, create, formatBytes, formatNumber, setText } from "./dom.ts";
 import { divergingScale, drawMap, type Scale } from "./map.ts";
-import { type Control, compressedSize, extentOf, type Packed, pack, SettingError } from "./pack.ts";
+import {
+	type Control,
+	compressedSize,
+	type Extent,
+	extentOf,
+	type Packed,
+	pack,
+	SettingError,
+} from "./pack.ts";
 import { snippets } from "./snippets.ts";
 import * as state from "./state.ts";
 import type { Field } from "./variable.ts";
@@ -62,6 +70,8 @@ function showError(error?: SettingError): void {
 export class PackPanel {
 	/** The latest packing, unless the settings are in error. */
 	packed: Packed | undefined;
+	readonly #extent: Extent;
+	#compressedPlainSize: Promise<number> | undefined;
 
 	constructor(
 		readonly field: Field,
@@ -77,7 +87,8 @@ export class PackPanel {
 			);
 		}
 		for (const id of ["bound", "min", "max"] as const) input(id).value = state.read(id);
-		const [min, max] = extentOf(field);
+		this.#extent = extentOf(field);
+		const [min, max] = this.#extent;
 		[input("min").placeholder, input("max").placeholder] = [
 			formatNumber(min, 6),
 			formatNumber(max, 6),
@@ -98,14 +109,13 @@ export class PackPanel {
 	}
 
 	#update(): void {
-		const [least, greatest] = extentOf(this.field);
 		try {
-			this.packed = pack(this.field, {
+			this.packed = pack(this.field, this.#extent, {
 				storedType: input("stored-type").value,
 				bound: numberIn("bound"),
 				rounding: input("rounding").value,
-				min: numberIn("min") ?? least,
-				max: numberIn("max") ?? greatest,
+				min: numberIn("min"),
+				max: numberIn("max"),
 			});
 		} catch (error) {
 			if (!(error instanceof SettingError)) throw error;
@@ -133,10 +143,8 @@ export class PackPanel {
 		drawMap(byId("error-map"), packed.errors, divergingScale(largestError), isFlipped);
 		byId("snippets").replaceChildren(...Object.entries(snippets(packed)).map((x) => snippet(...x)));
 
-		const [after, before] = [
-			await compressedSize(codes),
-			await compressedSize(new Uint8Array(values.buffer)),
-		];
+		this.#compressedPlainSize ??= compressedSize(new Uint8Array(values.buffer));
+		const [after, before] = await Promise.all([compressedSize(codes), this.#compressedPlainSize]);
 		if (packed !== this.packed) return;
 		setText("packed-zstd", formatBytes(after));
 		setText("plain-zstd", `${formatBytes(before)} as ${plan.dataType}`);

@@ -9,8 +9,9 @@ export interface Settings {
 	storedType: string;
 	bound: number | undefined;
 	rounding: string;
-	min: number;
-	max: number;
+	/** Each defaults to the field's own. */
+	min: number | undefined;
+	max: number | undefined;
 }
 
 export type Control = "stored-type" | "bound" | "rounding" | "range";
@@ -41,7 +42,9 @@ export interface Packed {
 	largestError: number;
 }
 
-export function extentOf({ values }: Field): [min: number, max: number] {
+export type Extent = [least: number, greatest: number];
+
+export function extentOf({ values }: Field): Extent {
 	let [min, max] = [Infinity, -Infinity];
 	for (const value of values) {
 		if (Number.isFinite(value)) [min, max] = [Math.min(min, value), Math.max(max, value)];
@@ -49,7 +52,8 @@ export function extentOf({ values }: Field): [min: number, max: number] {
 	return min <= max ? [min, max] : [0, 0];
 }
 
-export function pack(field: Field, { storedType, bound, rounding, min, max }: Settings): Packed {
+export function pack(field: Field, [least, greatest]: Extent, settings: Settings): Packed {
+	const { storedType, bound, rounding, min = least, max = greatest } = settings;
 	const { values } = field;
 	const dataType = values instanceof Float32Array ? "float32" : "float64";
 	const range = { dataType, min, max } as const;
@@ -62,7 +66,6 @@ export function pack(field: Field, { storedType, bound, rounding, min, max }: Se
 	const cast = plan.codecs.findLast(({ name }) => name === "cast_value");
 	if (cast && rounding !== "nearest-even") cast.configuration.rounding = rounding;
 
-	const [least, greatest] = extentOf(field);
 	const covers = min <= least && greatest <= max;
 	const culprit = covers && rounding !== "nearest-even" ? "rounding" : "range";
 	const chain = createChain(plan);
