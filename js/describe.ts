@@ -8,12 +8,12 @@ import {
 	isShape,
 	typeOfArray,
 } from "./arrays.ts";
-import { call } from "./engine.ts";
+import type { Chain } from "./core/chain.ts";
+import { call } from "./core/engine.ts";
+import { isRecord, snapshot } from "./core/snapshot.ts";
 import { CodecError, reading } from "./errors.ts";
 import { typeName } from "./generated/core.js";
 import { MAX_CODECS, SHARDING } from "./names.ts";
-import type { Plan } from "./plan.ts";
-import { isRecord, snapshot } from "./snapshot.ts";
 import type { DataType, Scalar, TypeSpelling } from "./types.ts";
 
 export interface Description {
@@ -60,7 +60,7 @@ function chunking(source: unknown): Pick<Description, "chunkShape" | "shardShape
 }
 
 /** @param implied The type of a bare array, which its class does not settle for narrow types. */
-function describeArray(source: unknown, override: unknown, implied?: Plan["summary"]["decoded"]) {
+function describeArray(source: unknown, override: unknown, implied?: Chain["summary"]["decoded"]) {
 	const shape = isNumericArray(source)
 		? [source.length]
 		: firstMember(source, "globalShape", "global_shape", "shape");
@@ -99,8 +99,8 @@ export function describe(source: unknown, options?: DescribeOptions): Scalar | D
 	}
 }
 
-export function resolve(plan: Plan, source: unknown): ResolvedDescription {
-	const { decoded, encoded, encodedFill } = plan.summary;
+export function resolve(chain: Chain, source: unknown): ResolvedDescription {
+	const { decoded, encoded, encodedFill } = chain.summary;
 	const [description, ownFill] = reading("the source", "invalid_input", () => [
 		describeArray(source, undefined, decoded),
 		firstMember(source, "fillValue", "fill_value"),
@@ -110,7 +110,7 @@ export function resolve(plan: Plan, source: unknown): ResolvedDescription {
 		throw new CodecError("invalid_input", message);
 	}
 	const fillValue =
-		ownFill === undefined ? encodedFill : plan.withFill(ownFill).summary.encodedFill;
+		ownFill === undefined ? encodedFill : chain.withFill(ownFill).summary.encodedFill;
 	return {
 		...description,
 		dataType: encoded.name,

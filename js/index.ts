@@ -1,4 +1,6 @@
-export { type Chain, type ChainOptions, createChain } from "./chain.ts";
+export { init } from "./core/engine.ts";
+export { recycle } from "./core/recycle.ts";
+export { type Chain, type ChainOptions, createChain } from "./create-chain.ts";
 export {
 	type DescribeOptions,
 	type Description,
@@ -6,7 +8,6 @@ export {
 	isScalar,
 	type ResolvedDescription,
 } from "./describe.ts";
-export { init } from "./engine.ts";
 export { CodecError, type ErrorCode } from "./errors.ts";
 export {
 	type Packing,
@@ -14,7 +15,6 @@ export {
 	type PackingRange,
 	planPacking,
 } from "./plan-packing.ts";
-export { recycle } from "./pool.ts";
 export {
 	type CfOptions,
 	type ScaleOffsetStore,

@@ -1,12 +1,12 @@
 /** Hands data or a range to the planner in wasm. */
 
 import { isNumericArray, typeOfArray } from "./arrays.ts";
-import { call } from "./engine.ts";
+import { call } from "./core/engine.ts";
+import { isRecord, snapshot } from "./core/snapshot.ts";
+import { stream } from "./core/stream.ts";
 import { CodecError, reading } from "./errors.ts";
 import { planBounds, scanBlock } from "./generated/core.js";
 import { BYTES } from "./names.ts";
-import { isRecord, snapshot } from "./snapshot.ts";
-import { stream } from "./stream.ts";
 import type {
 	CodecMetadata,
 	DataType,

@@ -1,8 +1,8 @@
 /** Corrects a v2 array's `.zarray` and `.zattrs`, in place. */
 
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError } from "../errors.ts";
 import { CF_FILTER, LEGACY, LEGACY_FILTER } from "../names.ts";
-import { isRecord } from "../snapshot.ts";
 import { type CfOptions, cfAttributeNames, takeCfAttributes } from "./cf.ts";
 import { correctFillValue } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";

@@ -1,9 +1,9 @@
 /** Corrects a v3 array's `zarr.json`, in place. */
 
+import type { CodecSpec } from "../core/chain.ts";
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError } from "../errors.ts";
 import { BYTES, CF, CF_FILTER, isOurs, MAX_CODECS, SHARDING } from "../names.ts";
-import type { CodecSpec } from "../plan.ts";
-import { isRecord } from "../snapshot.ts";
 import { rewrittenFilter } from "../zarrita/rewritten-filter.ts";
 import { type CfOptions, takeCfAttributes } from "./cf.ts";
 import { correctFillValue } from "./fill-value.ts";

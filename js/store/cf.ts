@@ -1,8 +1,8 @@
 /** Moves an array's CF attributes into the configuration of a codec that applies them. */
 
-import { call } from "../engine.ts";
+import { call } from "../core/engine.ts";
+import { snapshot } from "../core/snapshot.ts";
 import { unpackedByCf } from "../generated/core.js";
-import { snapshot } from "../snapshot.ts";
 import type { DataType } from "../types.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
 

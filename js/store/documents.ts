@@ -1,7 +1,7 @@
 /** Decides what each metadata document needs, and remembers the arrays that cannot be read. */
 
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError } from "../errors.ts";
-import { isRecord } from "../snapshot.ts";
 import type { Scalar } from "../types.ts";
 import { correctV2Array, isNumericV2 } from "./array-v2.ts";
 import { correctV3Array } from "./array-v3.ts";

@@ -1,10 +1,10 @@
-import { Plan } from "../plan.ts";
+import { Chain } from "../core/chain.ts";
 import type { Scalar } from "../types.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
 
 /** The value that metadata spells, read as a fill value is. */
 export function scalarOf(dataType: unknown, spelling: unknown): Scalar | undefined {
-	return new Plan(dataType, [], spelling).summary.encodedFill;
+	return new Chain(dataType, [], spelling).summary.encodedFill;
 }
 
 /** Respells a numeric array's fill value where zarrita would read another value from it. */

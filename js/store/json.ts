@@ -1,8 +1,8 @@
 /** Metadata as Python writes it: integers of any length, and bare NaN and Infinity. */
 
 import { parse, stringify } from "lossless-json";
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError } from "../errors.ts";
-import { isRecord } from "../snapshot.ts";
 
 export type JsonObject = Record<string, unknown>;
 

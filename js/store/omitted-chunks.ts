@@ -9,9 +9,9 @@
  */
 
 import { elementCount, nativeConstructor } from "../arrays.ts";
+import { Chain, type CodecSpec } from "../core/chain.ts";
 import { CodecError } from "../errors.ts";
 import { CAST_VALUE, PRIVATE, SHARDING } from "../names.ts";
-import { type CodecSpec, Plan } from "../plan.ts";
 import type { Chunk, Scalar } from "../types.ts";
 import { scalarOf } from "./fill-value.ts";
 import { type JsonObject, quoteScalars } from "./json.ts";
@@ -27,10 +27,10 @@ function fillDecoded(array: JsonObject, codecs: CodecSpec[]): Scalar | undefined
 	try {
 		// One codec at a time, as Python does: after the legacy filter, the next encodes it as it is.
 		for (const codec of codecs) {
-			const { encoded, encodedFill } = new Plan(dataType, [codec], fill).summary;
+			const { encoded, encodedFill } = new Chain(dataType, [codec], fill).summary;
 			[dataType, fill] = [encoded.name, encodedFill];
 		}
-		return new Plan(array.data_type, codecs).scalar("decode", fill as Scalar);
+		return new Chain(array.data_type, codecs).scalar("decode", fill as Scalar);
 	} catch (error) {
 		if ((error as CodecError).code === "wasm_unavailable") throw error;
 		return undefined;
@@ -53,9 +53,9 @@ export function markOmittedChunks(array: JsonObject, shard: JsonObject, moved: C
 /** Takes the value of omitted chunks through a codec that was put before all others. */
 export function unpackOmittedChunks(array: JsonObject, codec: CodecSpec): void {
 	if (array[VALUE] === undefined) return;
-	const plan = new Plan(array.data_type, [codec]);
-	const stored = scalarOf(plan.summary.encoded.name, array[VALUE]) as Scalar;
-	array[VALUE] = quoteScalars(plan.scalar("decode", stored));
+	const chain = new Chain(array.data_type, [codec]);
+	const stored = scalarOf(chain.summary.encoded.name, array[VALUE]) as Scalar;
+	array[VALUE] = quoteScalars(chain.scalar("decode", stored));
 }
 
 export function omittedValue(array: JsonObject): Scalar | undefined {

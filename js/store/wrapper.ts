@@ -1,7 +1,7 @@
 /** A store that shows zarrita corrected metadata, and never changes what is stored. */
 
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError, reading } from "../errors.ts";
-import { isRecord } from "../snapshot.ts";
 import type { CfOptions } from "./cf.ts";
 import { Documents, METADATA_KEY, splitKey } from "./documents.ts";
 import { refuseOmittedChunk, type ShardedArray, supplyOmittedChunks } from "./omitted-chunks.ts";

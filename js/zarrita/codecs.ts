@@ -1,9 +1,9 @@
 /** The codec classes, in zarrita's interface. Used by hand, each does its own step and no more. */
 
 import { Float16 } from "../arrays.ts";
+import { Chain, type CodecSpec } from "../core/chain.ts";
 import { CodecError, reading } from "../errors.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import { type CodecSpec, Plan } from "../plan.ts";
 import type { Chunk, CodecMetadata, Direction } from "../types.ts";
 
 /** What zarrita knows about a chunk at one point of its pipeline. */
@@ -41,15 +41,15 @@ function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): { dataType: string; fil
 export class ElementCodec {
 	readonly kind = "array_to_array";
 	/** @internal */
-	readonly plan: Plan;
+	readonly chain: Chain;
 	/** The types that zarrita is told of, for the results of each direction. */
 	readonly #shown: Record<Direction, string>;
 
 	/** @internal */
 	constructor(specs: CodecSpec[], meta: CodecMeta) {
 		const { dataType, fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
-		this.plan = new Plan(dataType, specs, fillValue);
-		const { decoded, encoded } = this.plan.summary;
+		this.chain = new Chain(dataType, specs, fillValue);
+		const { decoded, encoded } = this.chain.summary;
 		// A delta filter computes in the type that it is shown.
 		const isComputedIn =
 			encoded.name === "float16" && Float16 && meta.codecs?.some((x) => /delta$/.test(x?.name));
@@ -59,7 +59,7 @@ export class ElementCodec {
 	}
 
 	#convert(direction: Direction, input: unknown): Chunk {
-		const chunk = reading("the chunk", "invalid_input", () => this.plan.chunk(direction, input));
+		const chunk = reading("the chunk", "invalid_input", () => this.chain.chunk(direction, input));
 		if (Float16 && this.#shown[direction] === "float16")
 			chunk.data = new Float16(chunk.data.buffer);
 		return chunk;
@@ -76,7 +76,7 @@ export class ElementCodec {
 	/** A stored type that zarrita may not know is shown as the integer type that carries it. */
 	getEncodedMeta<Meta extends CodecMeta>(meta: Meta): Omit<Meta, "dataType"> & CodecMeta {
 		const { fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
-		const { encoded, encodedFill, fillIsEncoded } = this.plan.withFill(fillValue).summary;
+		const { encoded, encodedFill, fillIsEncoded } = this.chain.withFill(fillValue).summary;
 		const shownAs = this.#shown.encode;
 		const hasFill = fillIsEncoded && (encodedFill !== undefined || meta.fillValue == null);
 		const needsTruth = shownAs !== encoded.name || !hasFill || TRUTH in meta;
@@ -89,11 +89,11 @@ export class ElementCodec {
 	}
 
 	computeEncodedSize(bytes: number): number {
-		return this.plan.encodedSize(bytes);
+		return this.chain.encodedSize(bytes);
 	}
 
 	toJSON(): CodecMetadata {
-		return this.plan.toJSON()[0] as CodecMetadata;
+		return this.chain.toJSON()[0] as CodecMetadata;
 	}
 }
 

@@ -54,7 +54,7 @@ function createStage(
 	const encodedMeta = soFar.getEncodedMeta(run.meta);
 
 	refuseUnparsedFill(meta.fillValue, name);
-	if (encodedMeta.dataType !== soFar.plan.summary.encoded.name) {
+	if (encodedMeta.dataType !== soFar.chain.summary.encoded.name) {
 		const isForeign = (later: string) => !ourLoaders.has(Object(registry.get(later)));
 		const misled = meta.codecs
 			?.slice(position + 1)
@@ -62,7 +62,7 @@ function createStage(
 				(later) => /delta$|^scale_offset$|^cast_value$/.test(later.name) && isForeign(later.name),
 			);
 		if (misled) {
-			const message = `${misled.name} cannot compute in ${soFar.plan.summary.encoded.name}`;
+			const message = `${misled.name} cannot compute in ${soFar.chain.summary.encoded.name}`;
 			throw new CodecError("invalid_config", `${message}; remove it`, { codec: misled.name });
 		}
 	}
@@ -72,7 +72,7 @@ function createStage(
 		decode: (chunk: Chunk) => (joins ? chunk : run.decode(chunk)),
 		getEncodedMeta: () => ({ ...encodedMeta, [PREVIOUS]: { run, position } }),
 		computeEncodedSize: (bytes: number) => (joins ? bytes : run.codec.computeEncodedSize(bytes)),
-		toJSON: () => soFar.plan.toJSON().at(-1),
+		toJSON: () => soFar.chain.toJSON().at(-1),
 	};
 }
 

@@ -3,9 +3,9 @@
  * looks in the registry. Their arithmetic differs, so the rewritten chain must be recognised.
  */
 
+import { Chain, type CodecSpec } from "../core/chain.ts";
+import { isRecord } from "../core/snapshot.ts";
 import { BYTES, CAST_VALUE, SCALE_OFFSET } from "../names.ts";
-import { type CodecSpec, Plan } from "../plan.ts";
-import { isRecord } from "../snapshot.ts";
 import type { CodecMeta } from "./codecs.ts";
 
 function settings(codec: CodecSpec | undefined): Record<string, unknown> {
@@ -55,7 +55,7 @@ export function bigEndianFilter(
 	if (!/int(16|32)$/.test(dataType)) return;
 	const alone = codecs.slice(0, 1);
 	try {
-		new Plan(dataType, alone, fillValue);
+		new Chain(dataType, alone, fillValue);
 	} catch {
 		return rewrittenFilter(alone, 0);
 	}

@@ -1,8 +1,8 @@
 /** Neighbouring codecs of ours in one zarrita pipeline, fused into one pass. */
 
+import type { CodecSpec } from "../core/chain.ts";
 import { CodecError } from "../errors.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { CodecSpec } from "../plan.ts";
 import type { Chunk, NumericArray, Scalar } from "../types.ts";
 import { type CodecMeta, ElementCodec } from "./codecs.ts";
 import { bigEndianFilter, rewrittenFilter } from "./rewritten-filter.ts";
@@ -12,7 +12,7 @@ export class Run {
 	readonly #specs: CodecSpec[] = [];
 	#awaitsFilterCast = false;
 	#isAmbiguous = false;
-	/** The stored elements behind each decoded array, for plans that may drift. */
+	/** The stored elements behind each decoded array, for chains that may drift. */
 	readonly #origins = new WeakMap<object, NumericArray>();
 
 	/** @param meta What the run's first codec was given. */
@@ -36,7 +36,7 @@ export class Run {
 
 	decode(chunk: Chunk): Chunk {
 		const decoded = this.codec.decode(chunk);
-		if (this.codec.plan.summary.mayDrift) this.#origins.set(decoded.data, chunk.data);
+		if (this.codec.chain.summary.mayDrift) this.#origins.set(decoded.data, chunk.data);
 		return decoded;
 	}
 
@@ -54,7 +54,7 @@ export class Run {
 		// `zarr.set` edits a decoded array in place, so the cells that it left alone can be found.
 		const stored = this.#origins.get(chunk.data);
 		if (stored) {
-			this.codec.plan.array("decode", stored).forEach((before, index) => {
+			this.codec.chain.array("decode", stored).forEach((before, index) => {
 				if (before === chunk.data[index]) encoded.data[index] = stored[index] as Scalar;
 			});
 		}

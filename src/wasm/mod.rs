@@ -50,7 +50,7 @@ impl CompiledChain {
         Chain::new(data_type(spelling)?, codecs, fill).map(Self)
     }
 
-    /// The members of `Summary` in js/plan.ts, in order.
+    /// The members of `Summary` in js/core/chain.ts, in order.
     pub fn summary(&self) -> Result<JsValue> {
         let Chain { data_type, encoded_type, encoded_fill, fill_is_encoded, may_drift, .. } =
             self.0;

@@ -2,7 +2,7 @@
  * A list of codecs, compiled in wasm.
  *
  * Nobody calls `free`, and finalizers do not run inside a loop. So only the most recently compiled
- * plans keep their wasm side; the others keep their configuration and compile again if used.
+ * chains keep their wasm side; the others keep their configuration and compile again if used.
  */
 
 import {
@@ -12,14 +12,14 @@ import {
 	constructorOf,
 	overlap,
 	type TypeInfo,
-} from "./arrays.ts";
+} from "../arrays.ts";
+import { CodecError } from "../errors.ts";
+import { CompiledChain, canonicalCodecs } from "../generated/core.js";
+import type { Chunk, CodecMetadata, Direction, NumericArray, Scalar } from "../types.ts";
 import { call } from "./engine.ts";
-import { CodecError } from "./errors.ts";
-import { CompiledChain, canonicalCodecs } from "./generated/core.js";
-import { allocate } from "./pool.ts";
+import { allocate } from "./recycle.ts";
 import { snapshot } from "./snapshot.ts";
 import { stream } from "./stream.ts";
-import type { Chunk, CodecMetadata, Direction, NumericArray, Scalar } from "./types.ts";
 
 /** A codec whose configuration has not been checked yet. */
 export interface CodecSpec {
@@ -45,14 +45,14 @@ function summarise(compiled: CompiledChain): Summary {
 	return { decoded, encoded, encodedFill, fillIsEncoded, mayDrift, pairs };
 }
 
-/** The budget for compiled plans, in map entries of 24 bytes. Any plan costs a base amount. */
+/** The budget for compiled chains, in map entries of 24 bytes. Any chain costs a base amount. */
 const RESIDENT_PAIRS = 300_000;
 const BASE_PAIRS = 500;
 
-const resident = new Map<Plan, CompiledChain>();
+const resident = new Map<Chain, CompiledChain>();
 let residentPairs = 0;
 
-export class Plan {
+export class Chain {
 	readonly summary: Summary;
 	readonly #source: [dataType: unknown, codecs: unknown, fillValue: unknown];
 
@@ -121,10 +121,10 @@ export class Plan {
 		return call(() => this.#compiled.encodedSize(typeof bytes === "number" ? bytes : Number.NaN));
 	}
 
-	/** The plan of the same codecs for another fill value. */
-	withFill(fillValue: unknown): Plan {
+	/** The chain of the same codecs for another fill value. */
+	withFill(fillValue: unknown): Chain {
 		const [dataType, codecs, own] = this.#source;
-		return Object.is(fillValue, own) ? this : new Plan(dataType, codecs as CodecSpec[], fillValue);
+		return Object.is(fillValue, own) ? this : new Chain(dataType, codecs as CodecSpec[], fillValue);
 	}
 
 	toJSON(): CodecMetadata[] {

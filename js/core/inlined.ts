@@ -4,7 +4,7 @@
  * commonest, two for the rest. That gzips as well as the bytes do. scripts/inline.mjs writes it.
  */
 
-import { byRank, FIRST_CHARACTER, ranks, SHORT_RANKS } from "./generated/binary.ts";
+import { byRank, FIRST_CHARACTER, ranks, SHORT_RANKS } from "../generated/binary.ts";
 
 export function inlinedBytes(): Uint8Array<ArrayBuffer> {
 	const text = new TextEncoder().encode(ranks);

@@ -1,11 +1,11 @@
 /** The codecs without zarrita. */
 
 import { isChunk } from "./arrays.ts";
+import { type CodecSpec, Chain as CoreChain } from "./core/chain.ts";
+import { isRecord } from "./core/snapshot.ts";
 import { type ResolvedDescription, resolve } from "./describe.ts";
 import { CodecError, reading } from "./errors.ts";
 import { BYTES, isOurs, SHARDING } from "./names.ts";
-import { type CodecSpec, Plan } from "./plan.ts";
-import { isRecord } from "./snapshot.ts";
 import type {
 	ArrayOf,
 	Chunk,
@@ -73,30 +73,30 @@ function ownCodecs(list: unknown, depth = 0): CodecSpec[] {
 	return specs;
 }
 
-function convert(plan: Plan, direction: Direction, input: unknown, out: unknown) {
+function convert(chain: CoreChain, direction: Direction, input: unknown, out: unknown) {
 	if (typeof input === "number" || typeof input === "bigint") {
-		if (out === undefined) return plan.scalar(direction, input);
+		if (out === undefined) return chain.scalar(direction, input);
 		throw new CodecError("invalid_input", "a scalar has no use for out; pass an array");
 	}
-	if (isChunk(input)) return plan.chunk(direction, input, isChunk(out) ? out.data : out);
-	return plan.array(direction, input, out);
+	if (isChunk(input)) return chain.chunk(direction, input, isChunk(out) ? out.data : out);
+	return chain.array(direction, input, out);
 }
 
 /** Compiles a list of codecs into one pass each way. */
 export function createChain<D extends TypeSpelling>(options: ChainOptions<D>): Chain<D> {
-	const plan = reading(
+	const chain = reading(
 		"createChain's { dataType, codecs }",
 		"invalid_config",
-		() => new Plan(options.dataType, ownCodecs(options.codecs), options.fillValue),
+		() => new CoreChain(options.dataType, ownCodecs(options.codecs), options.fillValue),
 	);
 	const towards = (direction: Direction) => (input: unknown, out?: unknown) =>
-		reading("the input", "invalid_input", () => convert(plan, direction, input, out));
+		reading("the input", "invalid_input", () => convert(chain, direction, input, out));
 	return {
 		encode: towards("encode") as Convert<string>,
 		decode: towards("decode") as Convert<D>,
-		encodedDataType: plan.summary.encoded.name,
-		encodedFillValue: plan.summary.encodedFill,
-		resolve: (description) => resolve(plan, description),
-		toJSON: () => plan.toJSON(),
+		encodedDataType: chain.summary.encoded.name,
+		encodedFillValue: chain.summary.encodedFill,
+		resolve: (description) => resolve(chain, description),
+		toJSON: () => chain.toJSON(),
 	};
 }

@@ -1,8 +1,8 @@
 /** Streams an array through wasm's fixed blocks. */
 
-import { bytesOf } from "./arrays.ts";
+import { bytesOf } from "../arrays.ts";
+import type { NumericArray } from "../types.ts";
 import { blocks, call } from "./engine.ts";
-import type { NumericArray } from "./types.ts";
 
 interface Job {
 	/** What is being done, for the message about a bad element. */

@@ -1,9 +1,9 @@
 /** The one wasm instance, made on first use, and the errors that come out of it. */
 
-import { CodecError, type ErrorCode } from "./errors.ts";
-import { blockAddress, blockBytes, initSync } from "./generated/core.js";
+import { CodecError, type ErrorCode } from "../errors.ts";
+import { blockAddress, blockBytes, initSync } from "../generated/core.js";
+import type { Scalar } from "../types.ts";
 import { inlinedBytes } from "./inlined.ts";
-import type { Scalar } from "./types.ts";
 
 interface Blocks {
 	input: Uint8Array;
