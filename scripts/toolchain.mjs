@@ -1,5 +1,6 @@
 // Finds each tool on PATH, or installs it in the user's cache folder, where checkouts share it.
 
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -11,6 +12,7 @@ const BINDGEN = manifest.match(/^wasm-bindgen = "=(.+)"/m)?.[1] ?? "";
 const OLDEST_RUST = manifest.match(/^rust-version = "(.+)"/m)?.[1] ?? "";
 const CONDA_RUST = "1.96.0";
 export const TARGET = "wasm32-unknown-unknown";
+export const MANIFESTS = ["Cargo.toml", "decoders/Cargo.toml", "tools/bindgen/Cargo.toml"];
 
 /**
  * Installs into a folder of the cache unless that is done, and returns its `bin` folder.
@@ -77,6 +79,22 @@ export function obtainNode(version) {
 	return folder && join(folder, "node");
 }
 
+/** The path of a Python that has tests/fixtures/requirements.txt installed, or undefined. */
+export function obtainPython() {
+	if (process.env.PYTHON) return process.env.PYTHON;
+	const requirements = join(root, "tests", "fixtures", "requirements.txt");
+	const digest = createHash("sha256").update(readFileSync(requirements)).digest("hex");
+	const folder = cached(`python-${digest.slice(0, 8)}`, (environment) => {
+		const base = fromConda("python", "python=3.13");
+		say("Installing zarr-python and xarray");
+		return (
+			attempt(base ? join(base, "python") : "python3", ["-m", "venv", environment]) &&
+			attempt(join(environment, "bin", "pip"), ["install", "-q", "-r", requirements])
+		);
+	});
+	return folder && join(folder, "python");
+}
+
 function rustIsRecent() {
 	const version = output("rustc", "--version")?.split(" ")[1] ?? "0";
 	return version.localeCompare(OLDEST_RUST, "en", { numeric: true }) >= 0;
@@ -115,6 +133,7 @@ export function ensureRustLinters() {
 	}
 }
 
+/** The command-line tools, for their test runner. Building needs only tools/bindgen. */
 export function ensureBindgen() {
 	if (output("wasm-bindgen", "--version")?.split(" ")[1] === BINDGEN) return;
 	const folder = fromCargo(`wasm-bindgen-${BINDGEN}`, "wasm-bindgen-cli", "--version", BINDGEN);
