@@ -1,7 +1,7 @@
 import { run } from "./process.mjs";
-import { ensurePackages, ensureRustLinters } from "./toolchain.mjs";
+import { ensurePackages, ensureRustLinters, MANIFESTS } from "./toolchain.mjs";
 
 ensurePackages();
 ensureRustLinters();
-run("cargo", ["fmt"]);
+for (const manifest of MANIFESTS) run("cargo", ["fmt", "--all", "--manifest-path", manifest]);
 run("biome", ["check", "--write"]);

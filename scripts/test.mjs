@@ -10,6 +10,7 @@ import {
 	ensurePackages,
 	ensureProgram,
 	ensureRustLinters,
+	MANIFESTS,
 	NODE_VERSIONS,
 	obtainNode,
 	TARGET,
@@ -76,10 +77,25 @@ function wasmTests(browser, flag, driver, capabilities) {
 /** @type {Record<string, () => void>} */
 const SUITES = {
 	lint() {
-		const clippy = ["clippy", "--quiet", "--locked", "--all-targets"];
-		check("rustfmt", "cargo", ["fmt", "--check"]);
-		check("clippy", "cargo", [...clippy, "--", "-D", "warnings"]);
-		check("clippy for wasm", "cargo", [...clippy, "--target", TARGET, "--", "-D", "warnings"]);
+		for (const manifest of MANIFESTS)
+			check(`rustfmt on ${manifest}`, "cargo", [
+				"fmt",
+				"--check",
+				"--all",
+				"--manifest-path",
+				manifest,
+			]);
+		/** @type {(manifest: string, ...flags: string[]) => void} */
+		const clippy = (manifest, ...flags) =>
+			check(`clippy on ${manifest} ${flags.join(" ")}`, "cargo", [
+				...["clippy", "--quiet", "--locked", "--manifest-path", manifest, "--target-dir", "target"],
+				...[...flags, "--", "-D", "warnings"],
+			]);
+		const [core, decoders, bindgen] = MANIFESTS;
+		clippy(core, "--all-targets");
+		clippy(core, "--all-targets", "--target", TARGET);
+		clippy(decoders, "--target", TARGET);
+		clippy(bindgen);
 		check("Biome", "biome", ["ci", "--error-on-warnings"]);
 		// The build has checked js/.
 		for (const project of ["www", "scripts"])
@@ -89,6 +105,7 @@ const SUITES = {
 		check("Rust tests", "cargo", ["test", "--quiet", "--locked", "--test", "rust"]);
 	},
 	wasm() {
+		ensureBindgen();
 		const chromedriver = { obtain: obtainChromedriver, howToGet: "put chromedriver on PATH" };
 		wasmTests("chromium", "--chrome", chromedriver, (binary) => ({
 			"goog:chromeOptions": { binary, args: CHROMIUM_FLAGS },
@@ -127,7 +144,6 @@ if (unknown) fail(`There is no suite "${unknown}". There are: ${Object.keys(SUIT
 
 ensurePackages();
 ensureRustLinters();
-ensureBindgen();
 run(process.execPath, ["scripts/build.mjs"]);
 rmSync(scratch, { recursive: true, force: true });
 mkdirSync(scratch, { recursive: true });
