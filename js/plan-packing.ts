@@ -3,7 +3,7 @@
 import { isNumericArray, typeOfArray } from "./arrays.ts";
 import { call } from "./core/engine.ts";
 import { isRecord, snapshot } from "./core/snapshot.ts";
-import { stream } from "./core/stream.ts";
+import { elementsOf, stream } from "./core/stream.ts";
 import { CodecError, reading } from "./errors.ts";
 import { planBounds, scanBlock } from "./generated/core.js";
 import { BYTES } from "./names.ts";
@@ -52,7 +52,7 @@ function readSource(source: unknown): [dataType: unknown, bounds: unknown] {
 		const run = (count: number) => {
 			bounds = scanBlock(dataType, bounds, count);
 		};
-		stream(source, { verb: "pack", run });
+		stream(elementsOf(source), { verb: "pack", run });
 		return [dataType, bounds];
 	}
 	if (!isRecord(source) || !("min" in source && "max" in source)) {

@@ -1,18 +1,26 @@
 //! Neighbouring codecs, parsed once and joined into one program for each direction.
 
-use crate::codecs::{CodecKind, FillRule};
-use crate::config::{self, Json, View, scalar};
-use crate::error::{Code, Error, Result, error};
-use crate::program::Program;
-use crate::types::DataType;
-use crate::value::Scalar;
+use std::cell::OnceCell;
 
-const MAX_CODECS: usize = 32;
+use crate::codecs::{self, FillRule};
+use crate::config::{Json, View, scalar};
+use crate::error::{Code, Error, Result, error};
+use crate::kernels::Runner;
+use crate::linear::Linear;
+use crate::program::Program;
+use crate::read_back::ReadBack;
+use crate::step::Step;
+use crate::types::DataType;
+use crate::value::{Scalar, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
-    Encode,
     Decode,
+    /// As Python encodes, for a caller that decodes a chunk, edits it and encodes all of it again.
+    Encode,
+    /// For a caller that encodes only new values. It also refuses any value that would go missing,
+    /// and any NaN that would not.
+    EncodeChecked,
 }
 
 pub struct Chain {
@@ -23,47 +31,63 @@ pub struct Chain {
     pub fill_is_encoded: bool,
     /// Whether encoding a decoded element may store another value than the one that was read.
     pub may_drift: bool,
-    /// Some arrays can be read but not safely written.
-    encode: Result<Program>,
-    decode: Program,
+    decode: Runner,
+    /// Some arrays can be read but not written.
+    encode: Result<Runner>,
+    /// Why [`Direction::Encode`] would damage cells that were not edited.
+    unsafe_to_rewrite: Option<Error>,
     only_whole_chunks: bool,
+    read_back: OnceCell<Box<ReadBack>>,
 }
 
 impl Chain {
     /// Parses a list of `{ name, configuration }`.
     pub fn new<J: Json>(data_type: DataType, codecs: &J, fill: Option<&J>) -> Result<Self> {
-        let count = config::list(codecs, "the list of codecs", MAX_CODECS)?;
+        let entries = codecs::entries(codecs)?;
         let given_fill = fill.map(|fill| scalar::element(fill, data_type, "the fill value"));
         let mut fill = given_fill.map(|fill| fill.map(|value| (data_type, value))).transpose();
         let mut encoded_type = data_type;
         let (mut encode, mut decode) = (Ok(Vec::new()), Vec::new());
         let (mut fill_is_encoded, mut may_drift, mut only_whole_chunks) = (true, false, false);
+        let (mut unsafe_to_rewrite, mut masking) = (None, None);
 
-        for position in 0..count {
-            let (kind, configuration) = CodecKind::of(&codecs.at(position))?;
-            let mut codec = kind.parse(configuration.as_ref(), encoded_type)?;
-            let fill_here = fill.clone().map_err(|error| error.in_codec(kind.name()))?;
+        for (codec, configuration) in entries {
+            let mut lowered = codec.lower(configuration.as_ref(), encoded_type)?;
+            let steps = lowered.encode.as_deref().map_err(Error::clone);
+            let fill_here = fill.clone().map_err(|error| codec.origin.blame(error))?;
             if let Some((_, value)) = fill_here.filter(|_| fill_is_encoded) {
-                let encoded = codec.encode_value(value);
-                if codec.fill == FillRule::Encoded {
+                let encoded =
+                    steps.clone().and_then(|x| Program::new(encoded_type, x).value(value));
+                if lowered.fill == FillRule::Encoded {
                     let encoded = encoded.map_err(|error| {
                         error
                             .reworded(format_args!("cannot encode the fill value {value}: {error}"))
                     })?;
-                    fill = Ok(Some((codec.encoded_type, encoded)));
+                    fill = Ok(Some((lowered.encoded_type, encoded)));
                 } else {
                     fill_is_encoded = false;
                     only_whole_chunks = encoded.is_err();
                 }
             }
-            encoded_type = codec.encoded_type;
-            may_drift |= codec.may_drift;
+
+            let rounds = steps.is_ok_and(|steps| !steps.iter().all(Step::is_lossless_cast));
+            let onto_mask = "a later codec could round data onto its mask value";
+            let hazard = (lowered.unsafe_to_rewrite.map(|reason| (codec.origin, reason)))
+                .or(masking.filter(|_| rounds).map(|origin| (origin, onto_mask)));
+            if let (None, Some((origin, reason))) = (&unsafe_to_rewrite, hazard) {
+                let error = error!(InvalidConfig, "this array is read-only, because {reason}");
+                unsafe_to_rewrite = Some(origin.blame(error));
+            }
+            masking = masking.or(lowered.has_mask.then_some(codec.origin));
+
+            encoded_type = lowered.encoded_type;
+            may_drift |= lowered.may_drift;
             encode = encode.and_then(|mut steps| {
-                steps.append(&mut codec.encode?);
+                steps.append(&mut lowered.encode?);
                 Ok(steps)
             });
-            codec.decode.append(&mut decode);
-            decode = codec.decode;
+            lowered.decode.append(&mut decode);
+            decode = lowered.decode;
         }
         Ok(Self {
             data_type,
@@ -71,35 +95,61 @@ impl Chain {
             encoded_fill: fill?.map(|(fill_type, value)| fill_type.to_scalar(value)),
             fill_is_encoded,
             may_drift,
-            encode: encode.map(|steps| Program::new(data_type, encoded_type, steps)),
-            decode: Program::new(encoded_type, data_type, decode),
+            decode: Runner::new(encoded_type, decode),
+            encode: encode.map(|steps| Runner::new(data_type, steps)),
+            unsafe_to_rewrite,
             only_whole_chunks,
+            read_back: OnceCell::new(),
         })
     }
 
     /// The codecs as they should be saved: defaults left out, and nothing that JSON would lose.
     pub fn canonical<J: Json>(mut data_type: DataType, codecs: &J) -> Result<J> {
         let canonical = J::new(View::List(0));
-        for position in 0..config::list(codecs, "the list of codecs", MAX_CODECS)? {
-            let (kind, configuration) = CodecKind::of(&codecs.at(position))?;
-            let encoded_type = kind.parse(configuration.as_ref(), data_type)?.encoded_type;
-            let written = kind.canonical(configuration.as_ref(), data_type, encoded_type)?;
-            canonical.push(kind.entry(written));
+        for (codec, configuration) in codecs::entries(codecs)? {
+            let encoded_type = codec.lower(configuration.as_ref(), data_type)?.encoded_type;
+            canonical.push(codec.canonical(configuration.as_ref(), data_type, encoded_type)?);
             data_type = encoded_type;
         }
         Ok(canonical)
     }
 
-    pub fn program(&self, direction: Direction) -> Result<&Program> {
-        match direction {
-            Direction::Encode => self.encode.as_ref().map_err(Error::clone),
-            Direction::Decode => Ok(&self.decode),
+    pub fn runner(&self, direction: Direction) -> Result<&Runner> {
+        match (direction, &self.encode, &self.unsafe_to_rewrite) {
+            (Direction::Decode, ..) => Ok(&self.decode),
+            (_, Err(error), _) | (Direction::Encode, _, Some(error)) => Err(error.clone()),
+            (_, Ok(encode), _) => Ok(encode),
         }
+    }
+
+    /// The types of a direction's input and output.
+    pub fn types(&self, direction: Direction) -> (DataType, DataType) {
+        match direction {
+            Direction::Decode => (self.encoded_type, self.data_type),
+            _ => (self.data_type, self.encoded_type),
+        }
+    }
+
+    /// The type that the stored bytes are read as: under `_Unsigned`, not the encoded type.
+    pub fn code_type(&self) -> DataType {
+        self.decode.program().from
+    }
+
+    pub fn linear(&self) -> Linear {
+        Linear::of(self.decode.program(), self.encode.as_ref().ok().map(Runner::program))
+    }
+
+    fn read_back(&self, encode: &Runner) -> &ReadBack {
+        self.read_back.get_or_init(|| ReadBack::new(encode.program(), self.decode.program()).into())
     }
 
     /// Converts little-endian elements. `output` must have room for exactly as many.
     pub fn run(&self, direction: Direction, input: &[u8], output: &mut [u8]) -> Result<()> {
-        self.program(direction)?.run(input, output).map_err(|error| {
+        let runner = self.runner(direction)?;
+        if direction == Direction::EncodeChecked {
+            return self.read_back(runner).encode(runner, input, output);
+        }
+        runner.run(input, output).map_err(|error| {
             if direction == Direction::Decode || !self.only_whole_chunks {
                 return error;
             }
@@ -110,12 +160,18 @@ impl Chain {
         })
     }
 
+    /// Which kernel a direction tries first. Tests pin it, so that a hot pair cannot slow down unseen.
+    pub fn kernel_name(&self, direction: Direction) -> Result<&'static str> {
+        let runner = self.runner(direction)?;
+        Ok(match direction {
+            Direction::EncodeChecked => self.read_back(runner).kernel_name(),
+            _ => runner.kernel_name(),
+        })
+    }
+
     /// Converts one number, by the path that the elements of an array take.
     pub fn scalar<J: Json>(&self, direction: Direction, given: &J) -> Result<Scalar> {
-        let (from, to) = match direction {
-            Direction::Encode => (self.data_type, self.encoded_type),
-            Direction::Decode => (self.encoded_type, self.data_type),
-        };
+        let (from, to) = self.types(direction);
         let value = scalar::datum(given, from)
             .map_err(|error| error.with_code(Code::InvalidInput).at(0))?;
         let mut output = [0; 8];
@@ -130,12 +186,7 @@ impl Chain {
         if count >= 0.0 && count.is_finite() && count.trunc() == count {
             return Ok(count * self.encoded_type.size() as f64);
         }
-        let (bytes, data_type) = (crate::Value::Float(bytes), self.data_type);
+        let (bytes, data_type) = (Value::Float(bytes), self.data_type);
         Err(error!(InvalidInput, "{bytes} bytes are not a whole number of {data_type} elements"))
-    }
-
-    /// The number of table entries held, which is what makes a chain large.
-    pub fn pairs(&self) -> usize {
-        self.decode.pairs() + self.encode.as_ref().map_or(0, Program::pairs)
     }
 }

@@ -1,16 +1,37 @@
 //! Every rule about numbers and configurations in `zarr-scale-offset`.
 //!
-//! A list of codec configurations is parsed once into a [`Chain`]. Each codec in `codecs` lowers
-//! to a few `step`s, whose scalar evaluation defines every value and every error. `kernels` holds
-//! faster ways to the same bits. Only `wasm` knows about JavaScript.
+//! A list of codec configurations is parsed once into a [`Chain`]. Each codec lowers to a few
+//! steps, and the steps of one direction are a program, whose scalar evaluation defines every value
+//! and every error. A [`Runner`] takes a program over bytes, by kernels that give the same bits.
+//!
+//! Imports run one way. A module uses only those on the lines below its own:
+//!
+//! ```text
+//! wasm
+//! packing
+//! chain
+//! codecs   read_back   linear   delta
+//! kernels
+//! program
+//! step     config
+//! scalar_map
+//! types
+//! rounding   value   error   bytes
+//! decimal
+//! ```
 
+mod bytes;
 mod chain;
 mod codecs;
 mod config;
+mod decimal;
+mod delta;
 mod error;
 mod kernels;
+mod linear;
 mod packing;
 mod program;
+mod read_back;
 mod rounding;
 mod scalar_map;
 mod step;
@@ -22,7 +43,10 @@ mod wasm;
 pub use chain::{Chain, Direction};
 pub use codecs::cf::Unpacked;
 pub use config::{Json, View};
+pub use delta::Delta;
 pub use error::{Code, Error, Failure, Result};
+pub use kernels::{Runner, Stats};
+pub use linear::Linear;
 pub use packing::{Extent, Goal, Packing};
 pub use program::Program;
 pub use types::DataType;

@@ -12,13 +12,11 @@ pub const MAX_PAIRS: usize = 65_536;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     key: u64,
-    /// Sorts repeated keys so that the first given survives.
-    position: u32,
     result: u64,
 }
 
 #[derive(Clone, Default)]
-pub struct ScalarMap(Vec<Entry>);
+pub struct ScalarMap(Box<[Entry]>);
 
 /// Equal for values that match: all NaNs, and both zeros.
 fn key_of(value: Value) -> u64 {
@@ -34,13 +32,22 @@ impl ScalarMap {
     pub fn new(count: usize, pair_at: &dyn Fn(usize) -> Result<(Value, u64)>) -> Result<Self> {
         // A heap sorts in far less code than the slice methods.
         let mut heap = BinaryHeap::with_capacity(count);
+        let mut results = Vec::with_capacity(count);
         for position in 0..count {
             let (key, result) = pair_at(position)?;
-            heap.push(Entry { key: key_of(key), position: position as u32, result });
+            results.push(result);
+            // Until it is sorted an entry holds its position, so that the first of a key survives.
+            heap.push(Entry { key: key_of(key), result: position as u64 });
         }
         let mut entries = heap.into_sorted_vec();
         entries.dedup_by_key(|entry| entry.key);
-        Ok(Self(entries))
+        entries.iter_mut().for_each(|entry| entry.result = results[entry.result as usize]);
+        Ok(Self(entries.into()))
+    }
+
+    /// Maps every key to the same bits.
+    pub fn of_keys(keys: &[Value], result: u64) -> Self {
+        Self::new(keys.len(), &|index| Ok((keys[index], result))).unwrap_or_default()
     }
 
     pub fn len(&self) -> usize {
@@ -53,7 +60,6 @@ impl ScalarMap {
         self.0.binary_search_by_key(&key, |entry| entry.key).ok().map(|at| self.0[at].result)
     }
 
-    #[cfg_attr(not(target_arch = "wasm32"), expect(dead_code, reason = "for the SIMD kernels"))]
     pub fn keys(&self, key_type: DataType) -> impl Iterator<Item = Value> {
         let wide = if key_type.is_integer() { key_type } else { DataType::FLOAT64 };
         self.0.iter().map(move |entry| wide.read(entry.key))

@@ -1,6 +1,5 @@
 //! The few operations that every codec lowers to. [`Step::apply`] defines their values.
 
-use crate::codecs::CodecKind;
 use crate::error::{Error, error};
 use crate::rounding::{RangeRule, Rounding};
 use crate::scalar_map::ScalarMap;
@@ -32,6 +31,13 @@ impl Cast {
     }
 }
 
+/// Boxed in a step, which it would otherwise double in size.
+#[derive(Clone, Copy)]
+pub struct IntegerScaling {
+    pub offset: i128,
+    pub scale: i128,
+}
+
 #[derive(Clone)]
 pub enum Operation {
     Cast(Cast),
@@ -43,16 +49,16 @@ pub enum Operation {
     },
     /// Rounds a float to a whole number, nearest-even.
     RoundToWhole,
+    /// Refuses a float that has a fraction.
+    RequireWhole,
+    /// Rounds the last bits of a float's pattern away, nearest-even.
+    RoundBits {
+        dropped: u32,
+    },
     /// `(x - offset) * scale` on integers, exactly, then converted to the step's type.
-    Scale {
-        offset: i128,
-        scale: i128,
-    },
+    Scale(Box<IntegerScaling>),
     /// `x / scale + offset` on integers, exactly.
-    Unscale {
-        offset: i128,
-        scale: i128,
-    },
+    Unscale(Box<IntegerScaling>),
     /// Turns floats outside the interval into NaN.
     KeepWithin {
         min: f64,
@@ -60,9 +66,33 @@ pub enum Operation {
     },
 }
 
+/// Where a step comes from, and what to tell a user whose value it refuses.
+pub struct Origin {
+    /// `None` for the conversion between the caller's type and the array's.
+    pub codec: Option<&'static str>,
+    pub if_out_of_range: &'static str,
+    pub if_nan: &'static str,
+    pub if_infinite: &'static str,
+}
+
+impl Origin {
+    pub const fn new(
+        codec: Option<&'static str>,
+        if_out_of_range: &'static str,
+        if_not_finite: &'static str,
+    ) -> Self {
+        Self { codec, if_out_of_range, if_nan: if_not_finite, if_infinite: if_not_finite }
+    }
+
+    pub fn blame(&self, mut error: Error) -> Error {
+        error.0.codec = self.codec;
+        error
+    }
+}
+
 #[derive(Clone)]
 pub struct Step {
-    pub codec: CodecKind,
+    pub origin: &'static Origin,
     pub from: DataType,
     pub to: DataType,
     pub operation: Operation,
@@ -74,6 +104,7 @@ pub enum Fault {
     Misfit(Misfit, Value),
     Remainder { dividend: Value, scale: Value },
     Reserved(Value),
+    Fraction,
 }
 
 impl Step {
@@ -106,7 +137,22 @@ impl Step {
                 Ok(result)
             }
             Operation::RoundToWhole => checked(Value::Float(value.to_f64().round_ties_even())),
-            Operation::Scale { offset, scale } => {
+            Operation::RequireWhole => {
+                let has_fraction = value.to_f64().fract().abs() > 0.0;
+                if has_fraction { Err(Fault::Fraction) } else { Ok(value) }
+            }
+            Operation::RoundBits { dropped } => {
+                let bits = self.to.write(value);
+                let nudge = (1 << (dropped - 1)) - 1 + (bits >> dropped & 1);
+                let result = self.to.read(bits.wrapping_add(nudge) >> dropped << dropped);
+                if value.is_finite() && !result.is_finite() {
+                    return Err(Fault::Misfit(Misfit::OutOfRange, result));
+                }
+                // Rounding a NaN's payload can carry into the exponent, or leave none.
+                Ok(if value.is_nan() && !result.is_nan() { value } else { result })
+            }
+            Operation::Scale(ref by) => {
+                let IntegerScaling { offset, scale } = **by;
                 let shifted = whole() - offset;
                 shifted.checked_mul(scale).map_or_else(
                     || {
@@ -116,7 +162,8 @@ impl Step {
                     |product| checked(Value::Int(product)),
                 )
             }
-            Operation::Unscale { offset, scale } => {
+            Operation::Unscale(ref by) => {
+                let IntegerScaling { offset, scale } = **by;
                 let dividend = whole();
                 let quotient = quotient(dividend, scale);
                 if quotient * scale != dividend {
@@ -137,11 +184,12 @@ impl Step {
         let error = match fault {
             Fault::Misfit(Misfit::OutOfRange, value) => {
                 let (min, max) = to.limits();
-                let advice = self.codec.advice(Misfit::OutOfRange);
+                let advice = self.origin.if_out_of_range;
                 error!(OutOfRange, "{value} does not fit {to} ({min} to {max}); {advice}")
             }
             Fault::Misfit(Misfit::NotFinite, value) => {
-                let advice = self.codec.advice(Misfit::NotFinite);
+                let advice =
+                    if value.is_nan() { self.origin.if_nan } else { self.origin.if_infinite };
                 error!(NotFinite, "{to} has no {value}; {advice}")
             }
             Fault::Remainder { dividend, scale } => error!(
@@ -154,7 +202,41 @@ impl Step {
                 "it packs to {value}, which marks missing data; write NaN if it is missing, \
                  or change _FillValue or missing_value"
             ),
+            Fault::Fraction => {
+                error!(Inexact, "the array holds only whole numbers; round it first")
+            }
         };
-        error.in_codec(self.codec.name())
+        self.origin.blame(error)
+    }
+
+    /// The map of a cast, if it has any entry.
+    pub fn map(&self) -> Option<&ScalarMap> {
+        match &self.operation {
+            Operation::Cast(cast) if cast.map.len() > 0 => Some(&cast.map),
+            _ => None,
+        }
+    }
+
+    /// The range rule of a cast that treats no value specially.
+    fn plain_cast(&self) -> Option<RangeRule> {
+        match &self.operation {
+            Operation::Cast(cast) if cast.pairs() == 0 => Some(cast.range),
+            _ => None,
+        }
+    }
+
+    /// Whether this is a cast that keeps every value which it accepts.
+    pub fn is_lossless_cast(&self) -> bool {
+        let are_integers = self.from.is_integer() && self.to.is_integer();
+        self.plain_cast().is_some_and(|range| {
+            self.to.contains(self.from) || (are_integers && range == RangeRule::Refuse)
+        })
+    }
+
+    /// Wrapping between integers of one whole-byte width leaves the bytes as they are.
+    pub fn only_reinterprets(&self) -> bool {
+        let widths = self.from.as_int().zip(self.to.as_int());
+        self.plain_cast() == Some(RangeRule::Wrap)
+            && widths.is_some_and(|(from, to)| from.bits == to.bits && to.bits >= 8)
     }
 }

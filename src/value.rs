@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::decimal;
+
 /// Every integer type fits `i128` and every float type fits `f64`, so no type needs its own rules.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Value {
@@ -67,10 +69,7 @@ impl fmt::Display for Value {
                 Ok(magnitude) => write!(out, "{}{magnitude}", if integer < 0 { "-" } else { "" }),
                 Err(_) => Self::Float(integer as f64).fmt(out),
             },
-            #[cfg(target_arch = "wasm32")]
-            Self::Float(float) => out.write_str(&crate::wasm::decimal::format(float)),
-            #[cfg(not(target_arch = "wasm32"))]
-            Self::Float(float) => write!(out, "{float}"),
+            Self::Float(float) => out.write_str(&decimal::format(float)),
         }
     }
 }

@@ -1,7 +1,7 @@
 /**
  * A list of codecs, compiled in wasm.
  *
- * Nobody calls `free`, and finalizers do not run inside a loop. So only the most recently compiled
+ * Nobody calls `free`, and finalizers do not run inside a loop. So only the most recently used
  * chains keep their wasm side; the others keep their configuration and compile again if used.
  */
 
@@ -14,12 +14,22 @@ import {
 	type TypeInfo,
 } from "../arrays.ts";
 import { CodecError } from "../errors.ts";
-import { CompiledChain, canonicalCodecs } from "../generated/core.js";
-import type { Chunk, CodecMetadata, Direction, NumericArray, Scalar } from "../types.ts";
+import { ChainHandle, canonicalCodecs, heapBytes } from "../generated/core.js";
+import type { Chunk, CodecMetadata, NumericArray, Scalar } from "../types.ts";
+import {
+	type ChainDirection,
+	DIRECTIONS,
+	type Linear,
+	readLinear,
+	readSummary,
+	type Summary,
+} from "./boundary.ts";
 import { call } from "./engine.ts";
 import { allocate } from "./recycle.ts";
 import { snapshot } from "./snapshot.ts";
-import { stream } from "./stream.ts";
+import { elementsOf, stream } from "./stream.ts";
+
+export type { ChainDirection };
 
 /** A codec whose configuration has not been checked yet. */
 export interface CodecSpec {
@@ -27,30 +37,11 @@ export interface CodecSpec {
 	configuration?: unknown;
 }
 
-interface Summary {
-	decoded: TypeInfo;
-	encoded: TypeInfo;
-	encodedFill: Scalar | undefined;
-	/** False if a codec passed the fill value on untransformed. */
-	fillIsEncoded: boolean;
-	/** Whether encoding a decoded element may store another value than the one that was read. */
-	mayDrift: boolean;
-	pairs: number;
-}
+/** What chains may hold in wasm. An ordinary one holds 650 bytes, or twice that once it has written. */
+const RESIDENT_BYTES = 7 * 1024 * 1024;
 
-function summarise(compiled: CompiledChain): Summary {
-	const [from, to, encodedFill, fillIsEncoded, mayDrift, pairs] = compiled.summary();
-	const decoded = { name: from[0], carrier: from[1] };
-	const encoded = { name: to[0], carrier: to[1] };
-	return { decoded, encoded, encodedFill, fillIsEncoded, mayDrift, pairs };
-}
-
-/** The budget for compiled chains, in map entries of 24 bytes. Any chain costs a base amount. */
-const RESIDENT_PAIRS = 300_000;
-const BASE_PAIRS = 500;
-
-const resident = new Map<Chain, CompiledChain>();
-let residentPairs = 0;
+/** The chains that have a wasm side, with the one used longest ago first. */
+const resident = new Map<Chain, ChainHandle>();
 
 export class Chain {
 	readonly summary: Summary;
@@ -58,37 +49,39 @@ export class Chain {
 
 	constructor(dataType: unknown, codecs: CodecSpec[], fillValue?: unknown) {
 		this.#source = [snapshot(dataType), snapshot(codecs), snapshot(fillValue)];
-		const compiled = this.#compile();
-		this.summary = summarise(compiled);
-		this.#admit(compiled);
+		this.summary = readSummary(this.#handle().summary());
 	}
 
-	#compile(): CompiledChain {
-		return call(() => new CompiledChain(...this.#source));
-	}
-
-	#admit(compiled: CompiledChain): CompiledChain {
-		residentPairs += BASE_PAIRS + this.summary.pairs;
-		for (const [oldest, itsChain] of resident) {
-			if (residentPairs <= RESIDENT_PAIRS) break;
-			residentPairs -= BASE_PAIRS + oldest.summary.pairs;
-			resident.delete(oldest);
-			itsChain.free();
+	/** The wasm side, which lives until another chain is used. */
+	#handle(): ChainHandle {
+		const handle = resident.get(this) ?? call(() => new ChainHandle(...this.#source));
+		resident.delete(this);
+		// Kernels are made on first use, so a chain can grow after it is compiled.
+		if (heapBytes() > RESIDENT_BYTES) {
+			for (const [oldest, itsHandle] of resident) {
+				resident.delete(oldest);
+				itsHandle.free();
+				if (heapBytes() <= RESIDENT_BYTES) break;
+			}
 		}
-		resident.set(this, compiled);
-		return compiled;
+		resident.set(this, handle);
+		return handle;
 	}
 
-	get #compiled(): CompiledChain {
-		return resident.get(this) ?? this.#admit(this.#compile());
-	}
-
-	#types(direction: Direction): [from: TypeInfo, to: TypeInfo] {
+	#types(direction: ChainDirection): [from: TypeInfo, to: TypeInfo] {
 		const { decoded, encoded } = this.summary;
-		return direction === "encode" ? [decoded, encoded] : [encoded, decoded];
+		return direction === "decode" ? [encoded, decoded] : [decoded, encoded];
 	}
 
-	array(direction: Direction, input: unknown, out?: unknown): NumericArray {
+	/**
+	 * Converts the first `count` elements of the input block into the output block. Call it inside
+	 * `call`, and ask for `blocks()` again afterwards.
+	 */
+	runBlock(direction: ChainDirection, count: number): void {
+		this.#handle().runBlock(DIRECTIONS[direction], count);
+	}
+
+	array(direction: ChainDirection, input: unknown, out?: unknown): NumericArray {
 		const [from, to] = this.#types(direction);
 		const array = checkArray(input, from, "the input");
 		const Result = constructorOf(to);
@@ -96,29 +89,34 @@ export class Chain {
 			out === undefined
 				? new Result(allocate(array.length * Result.BYTES_PER_ELEMENT, direction === "decode"))
 				: checkOut(checkArray(out, to, "out"), array);
-		const compiled = this.#compiled;
-		stream(array, {
-			verb: direction,
-			run: (count) => compiled.run(direction === "encode", count),
+		const handle = this.#handle();
+		stream(elementsOf(array), {
+			verb: verbFor(direction),
+			run: (count) => handle.runBlock(DIRECTIONS[direction], count),
 			target: bytesOf(result, "out"),
 		});
 		return result;
 	}
 
-	chunk(direction: Direction, input: unknown, out?: unknown): Chunk {
+	chunk(direction: ChainDirection, input: unknown, out?: unknown): Chunk {
 		const { data, shape, stride } = checkChunk(input, this.#types(direction)[0]);
 		return { data: this.array(direction, data, out), shape, stride };
 	}
 
-	scalar(direction: Direction, value: Scalar): Scalar {
+	scalar(direction: ChainDirection, value: Scalar): Scalar {
 		return call(
-			() => this.#compiled.scalar(direction === "encode", value),
-			(index) => ({ verb: direction, index, value }),
+			() => this.#handle().scalar(DIRECTIONS[direction], value),
+			(index) => ({ verb: verbFor(direction), index, value }),
 		);
 	}
 
+	/** The chain as a line, in codes of the type `summary.codes`. */
+	packing(): Linear {
+		return call(() => readLinear(this.#handle().linear()));
+	}
+
 	encodedSize(bytes: number): number {
-		return call(() => this.#compiled.encodedSize(typeof bytes === "number" ? bytes : Number.NaN));
+		return call(() => this.#handle().encodedSize(typeof bytes === "number" ? bytes : Number.NaN));
 	}
 
 	/** The chain of the same codecs for another fill value. */
@@ -130,6 +128,10 @@ export class Chain {
 	toJSON(): CodecMetadata[] {
 		return call(() => canonicalCodecs(this.#source[0], this.#source[1]));
 	}
+}
+
+function verbFor(direction: ChainDirection): string {
+	return direction === "decode" ? "decode" : "encode";
 }
 
 function checkOut(out: NumericArray, input: NumericArray): NumericArray {

@@ -1,8 +1,9 @@
 /** The one wasm instance, made on first use, and the errors that come out of it. */
 
-import { CodecError, type ErrorCode } from "../errors.ts";
+import { CodecError } from "../errors.ts";
 import { blockAddress, blockBytes, initSync } from "../generated/core.js";
 import type { Scalar } from "../types.ts";
+import { readFailure } from "./boundary.ts";
 import { inlinedBytes } from "./inlined.ts";
 
 interface Blocks {
@@ -68,9 +69,6 @@ export function blocks(): Blocks {
 	return views;
 }
 
-/** What Rust throws. */
-type Failure = [code: ErrorCode, message: string, codec?: string, index?: number];
-
 /** Says which element a failure's index means, and what was being done to it. */
 export type Locate = (index: number) => { verb: string; index: number; value: Scalar | undefined };
 
@@ -81,7 +79,7 @@ export function call<T>(enter: () => T, locate?: Locate): T {
 		return enter();
 	} catch (thrown) {
 		if (thrown instanceof Error) throw thrown;
-		const [code, message, codec, index] = thrown as Failure;
+		const { code, message, codec, index } = readFailure(thrown);
 		const element = index === undefined ? undefined : locate?.(index);
 		const where = element
 			? `cannot ${element.verb} ${element.value} at index ${element.index}: `

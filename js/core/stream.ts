@@ -1,8 +1,20 @@
 /** Streams an array through wasm's fixed blocks. */
 
 import { bytesOf } from "../arrays.ts";
-import type { NumericArray } from "../types.ts";
+import type { NumericArray, Scalar } from "../types.ts";
 import { blocks, call } from "./engine.ts";
+
+interface Elements {
+	bytes: Uint8Array;
+	/** Bytes per element. */
+	size: number;
+	at(index: number): Scalar | undefined;
+}
+
+export function elementsOf(array: NumericArray): Elements {
+	const bytes = bytesOf(array, "the input");
+	return { bytes, size: array.BYTES_PER_ELEMENT, at: (index) => array[index] };
+}
 
 interface Job {
 	/** What is being done, for the message about a bad element. */
@@ -13,9 +25,9 @@ interface Job {
 	target?: Uint8Array;
 }
 
-export function stream(array: NumericArray, { verb, run, target }: Job): void {
-	const source = bytesOf(array, "the input");
-	const { length, BYTES_PER_ELEMENT: fromSize } = array;
+export function stream(elements: Elements, { verb, run, target }: Job): void {
+	const { bytes: source, size: fromSize } = elements;
+	const length = source.length / fromSize;
 	const toSize = target?.length ? target.length / length : 0;
 	const perBlock = blocks().input.length / Math.max(fromSize, toSize);
 	let start = 0;
@@ -30,6 +42,6 @@ export function stream(array: NumericArray, { verb, run, target }: Job): void {
 				start += count;
 			} while (start < length);
 		},
-		(index) => ({ verb, index: start + index, value: array[start + index] }),
+		(index) => ({ verb, index: start + index, value: elements.at(start + index) }),
 	);
 }

@@ -1,11 +1,12 @@
 //! `cast_value`: the map first, then rounding, then the range rule, in both directions.
 
-use super::{Codec, CodecKind, FillRule, Steps};
+use super::codec::{self, Codec, FillRule, Lowered};
+use super::steps::Steps;
 use crate::config::{self, Json, Members, View, scalar};
 use crate::error::{Result, error};
 use crate::rounding::{RangeRule, Rounding};
 use crate::scalar_map::{MAX_PAIRS, ScalarMap};
-use crate::step::{Cast, Operation};
+use crate::step::{Cast, Operation, Origin};
 use crate::types::DataType;
 use crate::value::Value;
 
@@ -21,7 +22,18 @@ const ROUNDINGS: [Rounding; 5] = [
 const RANGE_NAMES: [&str; 2] = ["clamp", "wrap"];
 const RANGES: [RangeRule; 2] = [RangeRule::Clamp, RangeRule::Wrap];
 
-pub fn parse<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Codec> {
+const NAME: &str = "cast_value";
+static ORIGIN: Origin = Origin::new(
+    Some(NAME),
+    "use a wider type, another scale or offset, or set out_of_range",
+    "give it a code in scalar_map",
+);
+
+pub fn codec<J: Json>() -> Codec<J> {
+    Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save) }
+}
+
+fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
     let known = ["data_type", "rounding", "out_of_range", "scalar_map"];
     let members = Members::new(configuration, "the configuration", &known)?;
     let encoded_type = target_type(&members.required("data_type")?)?;
@@ -48,15 +60,11 @@ pub fn parse<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<
             None => ScalarMap::default(),
         };
         let cast = Cast { map, rounding, range, reserved: ScalarMap::default() };
-        Ok(Steps::new(CodecKind::CastValue, from).then(to, Operation::Cast(cast)).finish())
+        Ok(Steps::new(&ORIGIN, from).then(to, Operation::Cast(cast)).finish())
     };
-    Ok(Codec {
-        encoded_type,
-        encode: Ok(steps("encode", data_type, encoded_type)?),
-        decode: steps("decode", encoded_type, data_type)?,
-        fill: FillRule::Encoded,
-        may_drift: false,
-    })
+    let encode = steps("encode", data_type, encoded_type)?;
+    let decode = steps("decode", encoded_type, data_type)?;
+    Ok(Lowered::new(encoded_type, Ok(encode), decode, FillRule::Encoded))
 }
 
 /// Zarr v3 lets a data type be a name, or an object that holds the name.
@@ -84,7 +92,7 @@ fn read_map<J: Json>(
     })
 }
 
-pub fn save<J: Json>(given: &J, from: DataType, to: DataType, saved: &J) -> Result<()> {
+fn save<J: Json>(given: &J, from: DataType, to: DataType, saved: &J) -> Result<()> {
     saved.set("data_type", J::text(to.name()));
     for key in ["rounding", "out_of_range"] {
         let is_default = |name: &J| name.view() == View::Text(ROUNDING_NAMES[0].into());
@@ -125,5 +133,5 @@ pub fn entry<J: Json>(to: DataType, range: RangeRule, nan_code: Option<Value>) -
         }
         configuration.set("scalar_map", maps);
     }
-    CodecKind::CastValue.entry(configuration)
+    codec::entry(NAME, configuration)
 }

@@ -1,12 +1,13 @@
 //! `numcodecs.fixedscaleoffset`. Its arithmetic follows NumPy's type promotion, and so is not
 //! that of `scale_offset` and `cast_value`.
 
-use super::scale_offset::refuse_zero;
-use super::{Codec, CodecKind, FillRule, Steps};
-use crate::config::{self, Json, Members, View, scalar};
+use super::codec::{Codec, FillRule, Lowered, expect_type, save_as_given, type_or};
+use super::scale_offset::{ADVICE, refuse_zero};
+use super::steps::Steps;
+use crate::config::{Json, Members, scalar};
 use crate::error::{Result, error};
 use crate::rounding::{RangeRule, Rounding};
-use crate::step::{Operation, Operator, Step};
+use crate::step::{IntegerScaling, Operation, Operator, Origin, Step};
 use crate::types::DataType;
 use crate::value::Value;
 
@@ -17,31 +18,26 @@ struct Parameters {
     astype: DataType,
 }
 
-pub fn parse<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Codec> {
+const NAME: &str = "numcodecs.fixedscaleoffset";
+static ORIGIN: Origin = Origin::new(
+    Some(NAME),
+    ADVICE,
+    "use scale_offset and cast_value, whose scalar_map can give it a code",
+);
+
+pub fn codec<J: Json>() -> Codec<J> {
+    Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save) }
+}
+
+fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
     let known = ["offset", "scale", "dtype", "astype", "id"];
     let members = Members::new(configuration, "the configuration", &known)?;
     let number = |key| scalar::finite(scalar::number(&members.required(key)?, key)?, key);
-    // numcodecs takes `None` for "not given".
-    let type_at = |key| match members.get(key).filter(|given| given.view() != View::Null) {
-        Some(given) => config::spelled_type(&given, key),
-        None => Ok(data_type),
-    };
-    let (dtype, astype) = (type_at("dtype")?, type_at("astype")?);
-    if dtype != data_type {
-        return Err(error!(
-            InvalidConfig,
-            "dtype is {dtype}, but the data here is {data_type}; make them agree"
-        ));
-    }
+    expect_type(&members, "dtype", data_type)?;
+    let (dtype, astype) = (data_type, type_or(&members, "astype", data_type)?);
     let parameters =
         Parameters { offset: number("offset")?, scale: number("scale")?, dtype, astype };
-    Ok(Codec {
-        encoded_type: astype,
-        decode: parameters.decode()?,
-        encode: parameters.encode(),
-        fill: FillRule::PassedOn,
-        may_drift: false,
-    })
+    Ok(Lowered::new(astype, parameters.encode(), parameters.decode()?, FillRule::PassedOn))
 }
 
 impl Parameters {
@@ -62,7 +58,7 @@ impl Parameters {
 
     fn decode(&self) -> Result<Vec<Step>> {
         let (working, offset, scale) = self.working(self.astype)?;
-        let mut steps = Steps::new(CodecKind::Legacy, self.astype);
+        let mut steps = Steps::new(&ORIGIN, self.astype);
         steps.nearest(working, RangeRule::Refuse);
         steps.arithmetic(Operator::Divide, scale).arithmetic(Operator::Add, offset);
         if self.dtype.is_integer() {
@@ -75,17 +71,18 @@ impl Parameters {
 
     fn encode(&self) -> Result<Vec<Step>> {
         let (working, offset, scale) = self.working(self.dtype)?;
-        let mut steps = Steps::new(CodecKind::Legacy, self.dtype);
+        let mut steps = Steps::new(&ORIGIN, self.dtype);
         let whole = |value: Value| {
             value
                 .to_whole()
                 .filter(|whole| self.dtype.is_integer() && whole.unsigned_abs() >> 64 == 0)
         };
+        let scaling = |offset, scale| Operation::Scale(IntegerScaling { offset, scale }.into());
         match (whole(self.offset), whole(self.scale)) {
             (Some(offset), Some(scale)) => {
-                return Ok(steps.then(self.astype, Operation::Scale { offset, scale }).finish());
+                return Ok(steps.then(self.astype, scaling(offset, scale)).finish());
             }
-            (Some(offset), None) => steps.then(working, Operation::Scale { offset, scale: 1 }),
+            (Some(offset), None) => steps.then(working, scaling(offset, 1)),
             (None, _) => steps.nearest(working, RangeRule::Refuse).checked(Operator::Add, -offset),
         };
         steps.checked(Operator::Multiply, scale);
@@ -96,15 +93,11 @@ impl Parameters {
     }
 }
 
-pub fn save<J: Json>(given: &J, saved: &J) -> Result<()> {
+fn save<J: Json>(given: &J, from: DataType, to: DataType, saved: &J) -> Result<()> {
+    save_as_given(given, from, to, saved)?;
     for key in ["offset", "scale"] {
         if let Some(parameter) = given.get(key) {
             saved.set(key, scalar::respell(&parameter, DataType::FLOAT64)?);
-        }
-    }
-    for key in ["dtype", "astype"] {
-        if let Some(spelling) = given.get(key).filter(|found| found.view() != View::Null) {
-            saved.set(key, spelling);
         }
     }
     Ok(())

@@ -1,10 +1,14 @@
 //! Scalars in metadata: parameters, map entries and fill values.
 
 use super::{Json, View, wrong};
+use crate::decimal;
 use crate::error::{Result, error};
 use crate::rounding::{RangeRule, Rounding};
 use crate::types::{DataType, Format, IntFormat};
 use crate::value::{MAX_SAFE_INTEGER, Value};
+
+/// How -0 is written where `JSON.stringify` would drop its sign.
+const NEGATIVE_ZERO: &str = "-0.0";
 
 /// Reads a parameter or a map entry, which the type must be able to hold.
 pub fn parameter(json: &impl Json, data_type: DataType, what: &str) -> Result<Value> {
@@ -63,6 +67,7 @@ fn unrounded(json: &impl Json, data_type: DataType, what: &str) -> Result<Value>
         (Format::Int(_), View::Text(text)) if let Ok(integer) = text.parse() => {
             Ok(Value::Int(integer))
         }
+        (Format::Int(_), View::Text(text)) if text == NEGATIVE_ZERO => Ok(Value::Int(0)),
         (Format::Int(format), View::Number(number)) if number.trunc() == *number => {
             whole_number(*number, format, what)
         }
@@ -94,7 +99,9 @@ fn float_text(text: &str, data_type: DataType) -> Option<f64> {
         "NaN" => Some(f64::NAN),
         "Infinity" | "+Infinity" => Some(f64::INFINITY),
         "-Infinity" => Some(f64::NEG_INFINITY),
-        _ => text.strip_prefix("0x").map_or_else(|| decimal(text), |hex| bits(hex, data_type)),
+        _ => {
+            text.strip_prefix("0x").map_or_else(|| plain_decimal(text), |hex| bits(hex, data_type))
+        }
     }
 }
 
@@ -105,16 +112,13 @@ fn bits(hex: &str, data_type: DataType) -> Option<f64> {
     Some(written_as.read(hex.bytes().try_fold(0, digit)?).to_f64())
 }
 
-fn decimal(text: &str) -> Option<f64> {
+fn plain_decimal(text: &str) -> Option<f64> {
     // With only these characters, Rust and JavaScript accept the same texts.
     let plain = |byte: u8| byte.is_ascii_digit() || b"+-.eE".contains(&byte);
     if text.is_empty() || !text.bytes().all(plain) {
         return None;
     }
-    #[cfg(target_arch = "wasm32")]
-    return crate::wasm::decimal::parse(text);
-    #[cfg(not(target_arch = "wasm32"))]
-    text.parse().ok()
+    decimal::parse(text)
 }
 
 /// Writes a value so that `JSON.stringify` and `JSON.parse` lose nothing.
@@ -124,7 +128,7 @@ pub fn to_json<J: Json>(value: Value) -> J {
             J::text(&format!("{value}"))
         }
         _ if value.is_nan() => J::text("NaN"),
-        Value::Float(zero) if zero == 0.0 && zero.is_sign_negative() => J::text("-0.0"),
+        Value::Float(zero) if zero == 0.0 && zero.is_sign_negative() => J::text(NEGATIVE_ZERO),
         Value::Float(f64::INFINITY) => J::text("Infinity"),
         Value::Float(f64::NEG_INFINITY) => J::text("-Infinity"),
         _ => J::new(View::Number(value.to_f64())),
@@ -134,7 +138,7 @@ pub fn to_json<J: Json>(value: Value) -> J {
 /// Writes a scalar back as it was given, where JSON can hold that.
 pub fn respell<J: Json>(json: &J, data_type: DataType) -> Result<J> {
     Ok(match json.view() {
-        text @ View::Text(_) => J::new(text),
+        View::Text(text) if text != NEGATIVE_ZERO => J::text(&text),
         // As digits it would be read back through float64, and so be rounded twice.
         View::Integer(_) if !data_type.is_integer() && data_type != DataType::FLOAT64 => {
             to_json(element(json, data_type, "")?)

@@ -1,78 +1,122 @@
-//! Faster ways to the bits of [`Program::element`].
+//! Faster ways to the bits of [`Program::element`], and the runner that chooses among them.
 //!
-//! No kernel words an error or settles a doubtful case. A fused kernel that meets anything
-//! exceptional hands its block to the general kernel, which hands single elements to the scalar
-//! path.
+//! A block goes down this list until it is settled:
+//!
+//! 1. Fused kernels, for the hot shapes. They give up the block on anything exceptional.
+//! 2. The table, for a one-byte source, or else the staged kernel. They stop at a refused element.
+//! 3. The scalar path, for whatever is left. Only it words errors.
 
 #[cfg(target_feature = "simd128")]
 mod simd;
+mod stats;
 mod table;
 
+use std::cell::OnceCell;
+
+pub use stats::Stats;
 use table::Table;
 
+use crate::bytes::{load_bits, store_bits};
+use crate::error::Result;
 use crate::program::Program;
+use crate::step::Step;
+use crate::types::DataType;
 
-pub struct Kernel {
+/// Kernels take whole groups of this many elements.
+const GROUP: usize = 16;
+
+/// A program and its kernels. Each kernel is made when it is first needed: most chains run in one
+/// direction, and never leave their fused kernel.
+pub struct Runner {
+    from: DataType,
+    steps: Box<[Step]>,
     #[cfg(target_feature = "simd128")]
-    fused: Option<simd::Fused>,
-    general: Option<General>,
+    fused: OnceCell<Option<simd::Fused>>,
+    #[cfg(target_feature = "simd128")]
+    staged: OnceCell<Option<simd::Staged>>,
+    table: OnceCell<Table>,
 }
 
-enum General {
-    Table(Table),
-    #[cfg(target_feature = "simd128")]
-    Staged(simd::Staged),
-}
-
-impl General {
-    fn choose(program: &Program) -> Option<Self> {
-        match program.from.size() {
-            1 => Some(Self::Table(Table::new(program))),
-            #[cfg(target_feature = "simd128")]
-            _ => simd::Staged::new(program).map(Self::Staged),
-            #[cfg(not(target_feature = "simd128"))]
-            _ => None,
+impl Runner {
+    pub(crate) fn new(mut from: DataType, mut steps: Vec<Step>) -> Self {
+        if steps.first().is_some_and(Step::only_reinterprets) {
+            from = steps.remove(0).to;
         }
-    }
-}
-
-impl Kernel {
-    /// Kernels take whole groups of this many elements. The scalar path takes the rest.
-    pub const GROUP: usize = 16;
-
-    pub fn choose(program: &Program) -> Self {
+        steps.pop_if(|last| last.only_reinterprets());
         Self {
+            from,
+            steps: steps.into(),
             #[cfg(target_feature = "simd128")]
-            fused: simd::Fused::new(program),
-            general: General::choose(program),
+            fused: OnceCell::new(),
+            #[cfg(target_feature = "simd128")]
+            staged: OnceCell::new(),
+            table: OnceCell::new(),
         }
     }
 
-    /// Converts as long a prefix as it can, and returns its length in elements.
-    pub fn run(&self, program: &Program, input: &[u8], output: &mut [u8]) -> usize {
+    pub fn program(&self) -> Program<'_> {
+        Program::new(self.from, &self.steps)
+    }
+
+    /// Converts little-endian elements. `output` must have room for exactly as many. After an
+    /// error, it holds the results of the elements before the bad one.
+    pub fn run(&self, input: &[u8], output: &mut [u8]) -> Result<()> {
+        if self.program().only_copies() {
+            output.copy_from_slice(input);
+            return Ok(());
+        }
+        let program = self.program();
         let (from_size, to_size) = program.sizes();
-        let count = input.len() / from_size / Self::GROUP * Self::GROUP;
-        let (input, output) = (&input[..count * from_size], &mut output[..count * to_size]);
-        #[cfg(target_feature = "simd128")]
-        if self.fused.as_ref().is_some_and(|fused| fused.run(input, output)) {
-            return count;
+        let count = input.len() / from_size;
+        let done = match count / GROUP * GROUP {
+            0 => 0,
+            whole => self.run_kernels(&input[..whole * from_size], &mut output[..whole * to_size]),
+        };
+        for index in done..count {
+            let bits = load_bits(input, from_size, index);
+            let result = program.element(bits).map_err(|error| error.at(index))?;
+            store_bits(output, to_size, index, result);
         }
-        match &self.general {
-            Some(General::Table(table)) => table.run(input, output, to_size),
-            #[cfg(target_feature = "simd128")]
-            Some(General::Staged(staged)) => staged.run(program, input, output),
-            None => 0,
-        }
+        Ok(())
     }
 
-    pub fn name(&self) -> &'static str {
-        match self {
+    /// Converts as long a prefix as the kernels can, and returns its length in elements.
+    fn run_kernels(&self, input: &[u8], output: &mut [u8]) -> usize {
+        let program = self.program();
+        let (from_size, to_size) = program.sizes();
+        #[cfg(target_feature = "simd128")]
+        if self.fused().is_some_and(|fused| fused.run(input, output)) {
+            return input.len() / from_size;
+        }
+        if from_size == 1 {
+            return self.table.get_or_init(|| Table::new(program)).run(input, output, to_size);
+        }
+        #[cfg(target_feature = "simd128")]
+        if let Some(staged) = self.staged() {
+            return staged.run(program, input, output);
+        }
+        0
+    }
+
+    #[cfg(target_feature = "simd128")]
+    fn fused(&self) -> Option<&simd::Fused> {
+        self.fused.get_or_init(|| simd::Fused::new(self.program())).as_ref()
+    }
+
+    #[cfg(target_feature = "simd128")]
+    fn staged(&self) -> Option<&simd::Staged> {
+        self.staged.get_or_init(|| simd::Staged::new(self.program())).as_ref()
+    }
+
+    pub(crate) fn kernel_name(&self) -> &'static str {
+        match self.from.size() {
+            _ if self.program().only_copies() => "copy",
             #[cfg(target_feature = "simd128")]
-            Self { fused: Some(_), .. } => "fused",
-            Self { general: Some(General::Table(_)), .. } => "table",
+            _ if self.fused().is_some() => "fused",
+            1 => "table",
             #[cfg(target_feature = "simd128")]
-            Self { general: Some(General::Staged(_)), .. } => "staged",
-            Self { general: None, .. } => "scalar",
+            _ if self.staged().is_some() => "staged",
+            _ => "scalar",
         }
     }
 }

@@ -9,7 +9,7 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(program: &Program) -> Self {
+    pub fn new(program: Program) -> Self {
         let (mut results, mut refused) = (Box::new([0; 256]), Box::new([false; 256]));
         for byte in 0..256 {
             match program.try_element(byte as u64) {

@@ -1,8 +1,8 @@
 //! The range of values to pack: given, or found by scanning data.
 
+use crate::bytes::load_bits;
 use crate::config::{Json, scalar};
 use crate::error::{Code, Result, error};
-use crate::program::load_bits;
 use crate::rounding::{RangeRule, Rounding};
 use crate::types::{DataType, FloatFormat};
 use crate::value::Value;

@@ -102,7 +102,7 @@ fn list_of<J: Json>(entries: Vec<J>) -> J {
 /// so all values between them then do too, and none reaches a code beyond them.
 fn survives<J: Json>(extent: &Extent, codecs: &J) -> bool {
     let Ok(chain) = Chain::new(extent.data_type, codecs, None) else { return false };
-    let convert = |direction, bits| chain.program(direction).ok()?.try_element(bits);
+    let convert = |direction, bits| chain.runner(direction).ok()?.program().try_element(bits);
     let (min, max) = extent.bounds();
     [min, max].into_iter().all(|end| {
         convert(Direction::Encode, extent.data_type.write(end))

@@ -63,6 +63,17 @@ impl FloatFormat {
         ((1 << self.exponent_bits) - 1) << self.mantissa()
     }
 
+    /// The bits that tell NaN from a number, and the interval that they lie in for NaN.
+    pub fn nan_patterns(self) -> (u64, (u64, u64)) {
+        let (sign, top) = (1 << self.sign_shift(), self.top_exponent_bits());
+        match self.specials {
+            Specials::Ieee => (sign - 1, (top + 1, sign)),
+            Specials::NanForNegativeZero => (u64::MAX, (sign, sign)),
+            Specials::PowersOfTwo => (u64::MAX, (top, top)),
+            Specials::None => (0, (1, 0)),
+        }
+    }
+
     pub fn max(self) -> f64 {
         self.magnitude(match self.specials {
             Specials::Ieee | Specials::PowersOfTwo => self.top_exponent_bits() - 1,

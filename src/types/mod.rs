@@ -106,6 +106,14 @@ impl DataType {
             .map_or_else(|| Self::named(spelling), Ok)
     }
 
+    /// Refuses a type that NumPy lacks.
+    pub(crate) fn in_numpy(self) -> Result<Self> {
+        if self.entry().1.is_empty() {
+            return Err(error!(UnsupportedDataType, "NumPy has no {self}"));
+        }
+        Ok(self)
+    }
+
     pub(crate) fn with_format(format: Format) -> Option<Self> {
         Self::all().find(|candidate| candidate.format() == format)
     }
@@ -187,6 +195,12 @@ impl DataType {
             Format::Int(format) => Value::Int(format.read(bits)),
             Format::Float(format) => Value::Float(format.read(bits)),
         }
+    }
+
+    /// Tells whether bits are a NaN, without the cost of reading their value.
+    pub(crate) fn nan_test(self) -> impl Fn(u64) -> bool {
+        let (mask, (first, last)) = self.as_float().map_or((0, (1, 0)), FloatFormat::nan_patterns);
+        move |bits| first <= bits & mask && bits & mask <= last
     }
 
     /// The bits of a value that this type holds, in the low `size()` bytes.

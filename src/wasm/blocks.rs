@@ -4,13 +4,31 @@ use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
+use crate::error::{Result, error};
+use crate::types::DataType;
+
 /// Both blocks together stay well inside a second-level cache.
 const BLOCK_BYTES: usize = 64 * 1024;
 
 #[repr(C, align(64))]
 pub struct Blocks {
-    pub input: [u8; BLOCK_BYTES],
-    pub output: [u8; BLOCK_BYTES],
+    input: [u8; BLOCK_BYTES],
+    output: [u8; BLOCK_BYTES],
+}
+
+impl Blocks {
+    /// The first `count` elements of the input and of the output, which have these types.
+    pub fn first(
+        &mut self,
+        count: usize,
+        (from, to): (DataType, DataType),
+    ) -> Result<(&[u8], &mut [u8])> {
+        let (from, to) = (from.size(), to.size());
+        if count > BLOCK_BYTES / from.max(to) {
+            return Err(error!(InvalidInput, "a block cannot hold {count} elements"));
+        }
+        Ok((&self.input[..count * from], &mut self.output[..count * to]))
+    }
 }
 
 thread_local! {

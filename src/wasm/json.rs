@@ -3,8 +3,8 @@
 use js_sys::{Array, JsString, Object, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 
-use super::decimal::to_number;
 use crate::config::{Json, View};
+use crate::decimal::to_number;
 
 /// No valid string is longer, and a longer one is never copied whole.
 const MAX_TEXT: u32 = 1024;

@@ -1,12 +1,13 @@
 //! The boundary with JavaScript. Failures are thrown as plain data for the adapter to dress.
 //!
 //! Results cross as tuples, because field names would bring a hash table into the binary.
+//! js/core/boundary.ts alone reads them.
 //!
 //! No export returns a bare `JsValue`. V8 inlines such a call, and Node 20 aborts if its caller is
 //! deoptimised meanwhile. A `Result` crosses as several values, and is not inlined.
 
 mod blocks;
-pub mod decimal;
+mod heap;
 mod json;
 
 use blocks::with_blocks;
@@ -14,11 +15,9 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::config::{Json, spelled_type};
-use crate::{Chain, DataType, Direction, Error, Extent, Failure, Goal, Packing, Result, Unpacked};
-
-/// A third of the size of the default allocator.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+use crate::{
+    Chain, DataType, Delta, Error, Extent, Failure, Goal, Linear, Packing, Result, Stats, Unpacked,
+};
 
 fn to_js(value: &impl Serialize) -> JsValue {
     serde_wasm_bindgen::to_value(value).unwrap_or_default()
@@ -31,8 +30,27 @@ impl From<Error> for JsValue {
     }
 }
 
-fn direction(encode: bool) -> Direction {
-    if encode { Direction::Encode } else { Direction::Decode }
+#[wasm_bindgen]
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Decode,
+    Encode,
+    EncodeChecked,
+}
+
+impl From<Direction> for crate::Direction {
+    fn from(direction: Direction) -> Self {
+        match direction {
+            Direction::Decode => Self::Decode,
+            Direction::Encode => Self::Encode,
+            Direction::EncodeChecked => Self::EncodeChecked,
+        }
+    }
+}
+
+/// `[name, carrier]`.
+fn type_info(data_type: DataType) -> (&'static str, &'static str) {
+    (data_type.name(), data_type.carrier().name())
 }
 
 fn data_type(spelling: &JsValue) -> Result<DataType> {
@@ -40,42 +58,91 @@ fn data_type(spelling: &JsValue) -> Result<DataType> {
 }
 
 #[wasm_bindgen]
-pub struct CompiledChain(Chain);
+pub struct ChainHandle(Chain);
 
 #[wasm_bindgen]
-impl CompiledChain {
+impl ChainHandle {
     #[wasm_bindgen(constructor)]
     pub fn new(spelling: &JsValue, codecs: &JsValue, fill: &JsValue) -> Result<Self> {
         let fill = Some(fill).filter(|fill| !fill.is_null_or_undefined());
         Chain::new(data_type(spelling)?, codecs, fill).map(Self)
     }
 
-    /// The members of `Summary` in js/core/chain.ts, in order.
+    /// `[decoded, encoded, codes, encodedFill, fillIsEncoded, mayDrift]`.
     pub fn summary(&self) -> Result<JsValue> {
         let Chain { data_type, encoded_type, encoded_fill, fill_is_encoded, may_drift, .. } =
             self.0;
-        let [decoded, encoded] = [data_type, encoded_type].map(|x| (x.name(), x.carrier().name()));
-        let pairs = self.0.pairs() as u32;
-        Ok(to_js(&(decoded, encoded, encoded_fill, fill_is_encoded, may_drift, pairs)))
+        let [decoded, encoded, codes] =
+            [data_type, encoded_type, self.0.code_type()].map(type_info);
+        Ok(to_js(&(decoded, encoded, codes, encoded_fill, fill_is_encoded, may_drift)))
+    }
+
+    /// `[scale, offset, missing]`.
+    pub fn linear(&self) -> Result<JsValue> {
+        let Linear { scale, offset, missing } = self.0.linear();
+        Ok(to_js(&(scale, offset, missing)))
     }
 
     /// Converts the first `count` elements of the input block into the output block.
-    pub fn run(&self, encode: bool, count: usize) -> Result<()> {
-        let (from, to) = self.0.program(direction(encode))?.sizes();
+    #[wasm_bindgen(js_name = runBlock)]
+    pub fn run_block(&self, direction: Direction, count: usize) -> Result<()> {
+        let direction = direction.into();
         with_blocks(|blocks| {
-            let (input, output) = (&blocks.input[..count * from], &mut blocks.output[..count * to]);
-            self.0.run(direction(encode), input, output)
+            let (input, output) = blocks.first(count, self.0.types(direction))?;
+            self.0.run(direction, input, output)
         })
     }
 
-    pub fn scalar(&self, encode: bool, given: &JsValue) -> Result<JsValue> {
-        Ok(to_js(&self.0.scalar(direction(encode), given)?))
+    pub fn scalar(&self, direction: Direction, given: &JsValue) -> Result<JsValue> {
+        Ok(to_js(&self.0.scalar(direction.into(), given)?))
     }
 
     #[wasm_bindgen(js_name = encodedSize)]
     pub fn encoded_size(&self, bytes: f64) -> Result<f64> {
         self.0.encoded_size(bytes)
     }
+}
+
+#[wasm_bindgen]
+pub struct DeltaHandle(Delta);
+
+#[wasm_bindgen]
+impl DeltaHandle {
+    #[wasm_bindgen(constructor)]
+    pub fn new(spelling: &JsValue, stored: &JsValue) -> Result<Self> {
+        Delta::new(data_type(spelling)?, data_type(stored)?).map(Self)
+    }
+
+    /// Takes the first `count` elements of the input block as the array's next ones.
+    #[wasm_bindgen(js_name = runBlock)]
+    pub fn run_block(&mut self, direction: Direction, count: usize) -> Result<()> {
+        let Delta { data_type, stored_type, .. } = self.0;
+        with_blocks(|blocks| {
+            if let Direction::Decode = direction {
+                let (input, output) = blocks.first(count, (stored_type, data_type))?;
+                return self.0.decode(input, output);
+            }
+            let (input, output) = blocks.first(count, (data_type, stored_type))?;
+            self.0.encode(input, output)
+        })
+    }
+}
+
+/// `[[min, max] or undefined, missing]` for the first `count` elements of the output block.
+#[wasm_bindgen(js_name = measureBlock)]
+pub fn measure_block(spelling: &JsValue, count: usize) -> Result<JsValue> {
+    let data_type = data_type(spelling)?;
+    with_blocks(|blocks| {
+        let (_, output) = blocks.first(count, (data_type, data_type))?;
+        let Stats { ends, missing } = Stats::of(data_type, output);
+        let ends = ends.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)));
+        Ok(to_js(&(ends, f64::from(missing))))
+    })
+}
+
+#[wasm_bindgen(js_name = typeInfo)]
+pub fn spelled_type_info(spelling: &JsValue) -> Result<JsValue> {
+    Ok(to_js(&type_info(data_type(spelling)?)))
 }
 
 #[wasm_bindgen(js_name = canonicalCodecs)]
@@ -110,7 +177,7 @@ fn extent(spelling: &JsValue, bounds: &JsValue) -> Result<Extent> {
 pub fn scan_block(spelling: &JsValue, bounds: &JsValue, count: usize) -> Result<JsValue> {
     let mut extent = extent(spelling, bounds)?;
     let data_type = extent.data_type;
-    with_blocks(|blocks| extent.scan(&blocks.input[..count * data_type.size()]))?;
+    with_blocks(|blocks| extent.scan(blocks.first(count, (data_type, data_type))?.0))?;
     Ok(to_js(&extent.seen.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)))))
 }
 

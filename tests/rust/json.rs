@@ -70,3 +70,14 @@ pub fn cast(data_type: &str, mut configuration: Value) -> Value {
 pub fn nan_code(code: i64) -> Value {
     json!({"scalar_map": {"encode": [["NaN", code]], "decode": [[code, "NaN"]]}})
 }
+
+pub fn filter(id: &str, configuration: Value) -> Value {
+    json!({"name": format!("numcodecs.{id}"), "configuration": configuration})
+}
+
+/// A list of the CF codec alone.
+pub fn cf(stored: &str, result: &str, mut attributes: Value) -> Value {
+    attributes["storedType"] = json!(stored);
+    attributes["dataType"] = json!(result);
+    json!([{"name": "cf", "configuration": attributes}])
+}

@@ -5,15 +5,10 @@ use serde_json::{Value as Config, json};
 use wasm_bindgen_test::wasm_bindgen_test as test;
 use zarr_scale_offset::Direction::{Decode, Encode};
 use zarr_scale_offset::Scalar::{BigInt, Number};
-use zarr_scale_offset::{Code, Direction, Scalar};
+use zarr_scale_offset::{Code, Scalar};
 
-use crate::chain;
-use crate::json::{Node, cast, scale_offset};
-
-fn convert(data_type: &str, codec: Config, way: Direction, x: Config) -> Result<Scalar, Code> {
-    let result = chain(data_type, json!([codec])).and_then(|c| c.scalar(way, &Node::from(x)));
-    result.map_err(|error| error.0.code)
-}
+use crate::convert;
+use crate::json::{cast, scale_offset};
 
 fn from_float64(to: &str, configuration: Config, x: f64) -> Result<Scalar, Code> {
     convert("float64", cast(to, configuration), Encode, json!(x))

@@ -4,16 +4,20 @@ mod attributes;
 
 use attributes::Attributes;
 
-use super::{Codec, CodecKind, FillRule, Steps, apply_all};
+use super::codec::{Codec, FillRule, Lowered};
+use super::steps::Steps;
 use crate::config::Json;
 use crate::error::{Result, error};
+use crate::program::Program;
 use crate::rounding::{RangeRule, power_of_two};
 use crate::scalar_map::ScalarMap;
-use crate::step::{Cast, Operation, Operator, Step};
+use crate::step::{Cast, Operation, Operator, Origin, Step};
 use crate::types::DataType;
 use crate::value::Value;
 
 const NAN: Value = Value::Float(f64::NAN);
+/// Real arrays have one or two masks. This keeps a list of thousands cheap.
+const MASKS_WITH_NEIGHBOURS: usize = 8;
 
 /// What an array with CF attributes looks like once they are applied.
 pub struct Unpacked {
@@ -28,24 +32,37 @@ impl Unpacked {
         if !attributes.makes_floats() && attributes.packed == attributes.stored {
             return Ok(None);
         }
-        let fill = apply_all(&attributes.decode()?, attributes.fill)?;
+        let fill = Program::new(attributes.stored, &attributes.decode()).value(attributes.fill)?;
         Ok(Some(Self { data_type: attributes.result_type(), fill }))
     }
 }
 
-pub fn parse<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Codec> {
+static ORIGIN: Origin = Origin {
+    codec: Some("cf"),
+    if_out_of_range: "repack with another scale_factor or add_offset",
+    if_nan: "the array has no _FillValue to store it as, so add that attribute, or write a number",
+    if_infinite: "write a finite value, or NaN if it is missing",
+};
+
+pub fn codec<J: Json>() -> Codec<J> {
+    Codec { name: "cf", origin: &ORIGIN, lower, save: None }
+}
+
+fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
     let attributes = Attributes::read(configuration)?;
     let result = attributes.result_type();
     if result != data_type {
         return Err(error!(InvalidConfig, "the attributes unpack to {result}, not {data_type}"));
     }
-    let decode = attributes.decode()?;
-    Ok(Codec {
-        encoded_type: attributes.stored,
-        encode: attributes.encode(&decode),
-        decode,
-        fill: FillRule::PassedOn,
+    let decode = attributes.decode();
+    let decoding = Program::new(attributes.stored, &decode);
+    let encode = attributes.encode(decoding);
+    let hazard = |steps| attributes.unsafe_to_rewrite(Program::new(result, steps), decoding);
+    Ok(Lowered {
         may_drift: attributes.may_drift(),
+        has_mask: attributes.masked,
+        unsafe_to_rewrite: encode.as_deref().ok().and_then(hazard),
+        ..Lowered::new(attributes.stored, encode, decode, FillRule::PassedOn)
     })
 }
 
@@ -57,7 +74,7 @@ impl Attributes {
     /// The type that xarray gives.
     fn natural_type(&self) -> DataType {
         if self.is_scaled() {
-            self.scaling_type()
+            self.scaling_type
         } else if !self.makes_floats() || !self.packed.is_integer() {
             self.packed
         } else if self.packed.size() <= 2 {
@@ -71,18 +88,14 @@ impl Attributes {
         self.requested_type.filter(|_| self.makes_floats()).unwrap_or(self.natural_type())
     }
 
-    fn mask_map(&self, result: u64) -> Result<ScalarMap> {
-        ScalarMap::new(self.masks.len(), &|index| Ok((self.masks[index], result)))
-    }
-
-    fn decode(&self) -> Result<Vec<Step>> {
-        let mut steps = Steps::new(CodecKind::Cf, self.stored);
+    fn decode(&self) -> Vec<Step> {
+        let mut steps = Steps::new(&ORIGIN, self.stored);
         steps.nearest(self.packed, RangeRule::Wrap);
         if !self.makes_floats() {
-            return Ok(steps.finish());
+            return steps.finish();
         }
         let working = self.natural_type();
-        let map = self.mask_map(working.write(NAN))?;
+        let map = ScalarMap::of_keys(&self.masks, working.write(NAN));
         steps.then(working, Operation::Cast(Cast { map, ..Cast::default() }));
         if let Some((min, max)) = self.valid {
             steps.then(working, Operation::KeepWithin { min, max });
@@ -93,26 +106,18 @@ impl Attributes {
         if let Some(offset) = self.offset {
             steps.arithmetic(Operator::Add, offset);
         }
-        Ok(steps.nearest(self.result_type(), RangeRule::Clamp).finish())
+        steps.nearest(self.result_type(), RangeRule::Clamp).finish()
     }
 
-    fn encode(&self, decode: &[Step]) -> Result<Vec<Step>> {
-        let read_only =
-            |reason: &str| Err(error!(InvalidConfig, "this array is read-only, because {reason}"));
-        if self.valid_range_requested {
-            return read_only("validRange hides stored values; open it without validRange");
-        }
-        if !self.result_type().contains(self.natural_type()) {
-            return read_only("dataType rounds its values; open it without dataType");
-        }
+    fn encode(&self, decode: Program) -> Result<Vec<Step>> {
         if self.scale == Some(0.0) {
-            return read_only("its scale_factor is zero");
+            let reason = "its scale_factor is zero";
+            return Err(error!(InvalidConfig, "this array is read-only, because {reason}"));
         }
-        if self.masked && self.is_rounded_later {
-            return read_only("a later codec could round data onto its mask value");
+        let mut steps = Steps::new(&ORIGIN, self.result_type());
+        if self.is_narrowed() {
+            steps.nearest(self.natural_type(), RangeRule::Refuse);
         }
-
-        let mut steps = Steps::new(CodecKind::Cf, self.result_type());
         if let Some(offset) = self.offset {
             steps.checked(Operator::Add, -offset);
         }
@@ -120,21 +125,66 @@ impl Attributes {
             steps.checked(Operator::Divide, scale);
         }
         if self.makes_floats() {
-            let nan_to_mask = |_| Ok((NAN, self.packed.write(self.masks[0])));
-            let map = ScalarMap::new(self.masks.len().min(1), &nan_to_mask)?;
-            let cast = Cast { map, reserved: self.mask_map(0)?, ..Cast::default() };
-            steps.then(self.packed, Operation::Cast(cast));
+            let reserved = ScalarMap::of_keys(&self.masks, 0);
+            let pairs = self.special_codes(decode, steps.so_far(), &reserved);
+            let map = ScalarMap::new(pairs.len(), &|index| Ok(pairs[index]))?;
+            steps.then(self.packed, Operation::Cast(Cast { map, reserved, ..Cast::default() }));
         }
-        let steps = steps.nearest(self.stored, RangeRule::Wrap).finish();
+        Ok(steps.nearest(self.stored, RangeRule::Wrap).finish())
+    }
 
-        // A partial write to an unwritten chunk packs the unpacked fill value.
-        let fill = apply_all(decode, self.fill)?;
-        let again = apply_all(&steps, fill).and_then(|stored| apply_all(decode, stored));
-        let fill_drifts = again.is_ok_and(|again| again != fill && !again.is_nan());
-        if fill_drifts || (self.may_drift() && self.copies_chunks) {
-            return read_only("packing it again could change cells that were not written");
+    /// The scaled values that are not simply rounded, and their codes. NaN is one. The others come
+    /// from codes next to a mask or an end of the type, if unpacking rounds them across it:
+    /// in uint64, 2^64 - 2 comes back as 2^64.
+    fn special_codes(
+        &self,
+        decode: Program,
+        scale: &[Step],
+        masks: &ScalarMap,
+    ) -> Vec<(Value, u64)> {
+        let mut pairs = Vec::new();
+        if let Some(first) = self.masks.first() {
+            pairs.push((NAN, self.packed.write(*first)));
         }
-        Ok(steps)
+        let Some(format) = self.packed.as_int() else { return pairs };
+        let scale = Program::new(decode.to, scale);
+        let is_free = |code: Value| masks.get(code).is_none();
+        let mut consider = |code: i128| {
+            let bits = code as u64;
+            if format.holds(code)
+                && is_free(Value::Int(code))
+                && let Some(value) = decode.try_value(self.stored.read(bits))
+                && let Some(scaled) = scale.try_value(value).filter(|scaled| scaled.is_finite())
+                && !self.packed.nearest(scaled).is_ok_and(is_free)
+            {
+                pairs.push((scaled, bits));
+            }
+        };
+        consider(format.max());
+        consider(format.min());
+        for mask in self.masks.iter().take(MASKS_WITH_NEIGHBOURS).filter_map(|x| x.to_whole()) {
+            consider(mask - 1);
+            consider(mask + 1);
+        }
+        pairs
+    }
+
+    fn is_narrowed(&self) -> bool {
+        !self.result_type().contains(self.natural_type())
+    }
+
+    fn unsafe_to_rewrite(&self, encode: Program, decode: Program) -> Option<&'static str> {
+        if self.valid_range_requested {
+            return Some("validRange hides stored values; open it without validRange");
+        }
+        if self.is_narrowed() {
+            return Some("dataType rounds its values; open it without dataType");
+        }
+        // A partial write to an unwritten chunk packs the unpacked fill value.
+        let fill = decode.try_value(self.fill)?;
+        let again = decode.try_value(encode.try_value(fill)?)?;
+        (again != fill && !again.is_nan())
+            .then_some("packing it again could change cells that were not written")
     }
 
     /// False where packing an unpacked value provably gives the stored value back.

@@ -7,10 +7,10 @@
 
 use core::arch::wasm32::*;
 
-use super::Pattern;
 use super::lanes::{each_group, load, load_half, repeat, store, store_half};
+use super::pattern::Pattern;
 use crate::program::Program;
-use crate::step::{Cast, Operation, Step};
+use crate::step::{Cast, IntegerScaling, Operation, Step};
 use crate::types::IntFormat;
 use crate::value::quotient;
 
@@ -28,10 +28,10 @@ pub struct Integer {
 }
 
 impl Integer {
-    pub fn new(program: &Program) -> Option<Self> {
+    pub fn new(program: Program) -> Option<Self> {
         let (from, to) = (program.from.as_int()?, program.to.as_int()?);
         let plain = |_: &Step, cast: &Cast| cast.pairs() == 0;
-        let mut steps = Pattern(&program.steps);
+        let mut steps = Pattern(program.steps);
         steps.cast(|step, cast| plain(step, cast) && step.to.contains(step.from));
         let (step, working) = steps.take(|step| Some((step, step.to.as_int()?)))?;
         steps.cast(plain);
@@ -48,12 +48,14 @@ impl Integer {
         let inputs = (from.min(), from.max());
         let results = within((working.min(), working.max()), to);
         let (first, last, stride, base, slope) = match step.operation {
-            Operation::Scale { offset, scale } => {
+            Operation::Scale(ref by) => {
+                let IntegerScaling { offset, scale } = **by;
                 let (low, high) = multipliers(results, scale);
                 let (low, high) = within((low + offset, high + offset), from);
                 (low, high - low, 1, (low - offset).wrapping_mul(scale), scale)
             }
-            Operation::Unscale { offset, scale } => {
+            Operation::Unscale(ref by) => {
+                let IntegerScaling { offset, scale } = **by;
                 let (low, high) = multipliers(inputs, scale);
                 let (low, high) = (low.max(results.0 - offset), high.min(results.1 - offset));
                 (low.wrapping_mul(scale), high - low, scale, low + offset, 1)

@@ -6,7 +6,7 @@
 use core::arch::wasm32::*;
 
 use super::lanes::{BFloat16, Double, Float16, Floats, Single, Source, each_group};
-use super::{NO_OFFSET, Pattern};
+use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::rounding::{RangeRule, Rounding};
 use crate::step::Operator::{Add, Divide, Multiply};
@@ -31,8 +31,8 @@ pub struct ToFloat {
 }
 
 impl ToFloat {
-    pub fn new(program: &Program) -> Option<Self> {
-        let mut steps = Pattern(&program.steps);
+    pub fn new(program: Program) -> Option<Self> {
+        let mut steps = Pattern(program.steps);
         let widening =
             steps.cast(|step, cast| step.to.contains(step.from) && cast.reserved.len() == 0);
         let working = widening.map_or(program.from, |(step, _)| step.to);
@@ -89,7 +89,7 @@ fn choose(from: DataType, working: DataType, to: DataType, form: u8) -> Option<L
         match (working, to) {
             (T::FLOAT32, T::FLOAT32) if S::SIZE <= 2 => unpack::<S, Single, Single>(form),
             (T::FLOAT64, T::FLOAT64) => unpack::<S, Double, Double>(form),
-            (T::FLOAT64, T::FLOAT32) if S::SIZE == 2 => unpack::<S, Double, Single>(form),
+            (T::FLOAT64, T::FLOAT32) if S::SIZE <= 2 => unpack::<S, Double, Single>(form),
             _ => None,
         }
     }

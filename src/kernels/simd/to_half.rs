@@ -1,11 +1,11 @@
 //! Fused kernels that end in float16 or bfloat16: offset, scale, round to nearest-even.
 //!
-//! Overflow and infinities are left to the general kernel. NaN is common, and is kept here.
+//! Overflow and infinities are left to the staged kernel. NaN is common, and is kept here.
 
 use core::arch::wasm32::*;
 
 use super::lanes::{Double, Floats, Single, Source, each_group, load, store};
-use super::{NO_OFFSET, Pattern};
+use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::rounding::Rounding;
 use crate::step::Operator::{Add, Multiply};
@@ -18,8 +18,8 @@ pub struct ToHalf {
 }
 
 impl ToHalf {
-    pub fn new(program: &Program) -> Option<Self> {
-        let mut steps = Pattern(&program.steps);
+    pub fn new(program: Program) -> Option<Self> {
+        let mut steps = Pattern(program.steps);
         let offset = steps.operand(Add, true).unwrap_or(NO_OFFSET);
         let scale = steps.operand(Multiply, true).unwrap_or(1.0);
         steps.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?;

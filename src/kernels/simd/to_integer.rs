@@ -6,12 +6,19 @@
 use core::arch::wasm32::*;
 
 use super::lanes::{Double, Floats, Single, each_group, repeat, store_narrowed};
-use super::{NO_OFFSET, Pattern};
+use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::rounding::Rounding;
 use crate::step::Operator::{Add, Divide, Multiply};
 use crate::types::DataType;
 use crate::value::Value;
+
+/// `(x + offset) * scale`: the codecs and the legacy filter.
+const MULTIPLY: u8 = 0;
+/// The same, with codes that data must not land on: checked encoding, and a CF mask alone.
+const MULTIPLY_RESERVING: u8 = 1;
+/// `(x + offset) / scale`, with such codes: CF.
+const DIVIDE_RESERVING: u8 = 2;
 
 type Loop = fn(&ToInteger, &[u8], &mut [u8]) -> bool;
 
@@ -27,8 +34,8 @@ pub struct ToInteger {
 }
 
 impl ToInteger {
-    pub fn new(program: &Program) -> Option<Self> {
-        let mut steps = Pattern(&program.steps);
+    pub fn new(program: Program) -> Option<Self> {
+        let mut steps = Pattern(program.steps);
         let offset = steps.operand(Add, true).unwrap_or(NO_OFFSET);
         let divisor = steps.operand(Divide, true);
         let scale = divisor.or_else(|| steps.operand(Multiply, true)).unwrap_or(1.0);
@@ -46,19 +53,12 @@ impl ToInteger {
         }
         let nan_code = cast.map.get(Value::Float(f64::NAN)).map(|bits| program.to.read(bits));
 
-        // The hot list. Only CF divides or reserves codes, and a scale of 1 divides as well.
-        let is_cf = divisor.is_some() || (reserved.is_some() && scale == 1.0);
-        let run: Loop = match (program.from, format.bits, is_cf) {
-            (_, _, false) if reserved.is_some() => return None,
-            (DataType::FLOAT32, 8, false) => convert::<Single, 1, false>,
-            (DataType::FLOAT32, 16, false) => convert::<Single, 2, false>,
-            (DataType::FLOAT64, 8, false) => convert::<Double, 1, false>,
-            (DataType::FLOAT64, 16, false) => convert::<Double, 2, false>,
-            (DataType::FLOAT64, 32, false) => convert::<Double, 4, false>,
-            (DataType::FLOAT32, 16, true) => convert::<Single, 2, true>,
-            (DataType::FLOAT64, 16, true) => convert::<Double, 2, true>,
-            _ => return None,
+        let form = match (divisor, reserved) {
+            (None, None) => MULTIPLY,
+            (None, Some(_)) => MULTIPLY_RESERVING,
+            (Some(_), _) => DIVIDE_RESERVING,
         };
+        let run = choose(program.from, format.bits, form)?;
         Some(Self { run, offset, scale, min, nan_code: nan_code.map(above_min), reserved })
     }
 
@@ -67,7 +67,28 @@ impl ToInteger {
     }
 }
 
-fn convert<W: Floats, const SIZE: usize, const CF: bool>(
+/// The hot list.
+fn choose(from: DataType, bits: u32, form: u8) -> Option<Loop> {
+    fn with_form<W: Floats, const SIZE: usize>(form: u8) -> Option<Loop> {
+        match form {
+            MULTIPLY => Some(convert::<W, SIZE, MULTIPLY>),
+            MULTIPLY_RESERVING => Some(convert::<W, SIZE, MULTIPLY_RESERVING>),
+            // CF scales integers in float64.
+            _ if W::SIZE == 8 => Some(convert::<W, SIZE, DIVIDE_RESERVING>),
+            _ => None,
+        }
+    }
+    match (from, bits) {
+        (DataType::FLOAT32, 8) => with_form::<Single, 1>(form),
+        (DataType::FLOAT32, 16) => with_form::<Single, 2>(form),
+        (DataType::FLOAT64, 8) => with_form::<Double, 1>(form),
+        (DataType::FLOAT64, 16) => with_form::<Double, 2>(form),
+        (DataType::FLOAT64, 32) => with_form::<Double, 4>(form),
+        _ => None,
+    }
+}
+
+fn convert<W: Floats, const SIZE: usize, const FORM: u8>(
     kernel: &ToInteger,
     input: &[u8],
     output: &mut [u8],
@@ -91,9 +112,10 @@ fn convert<W: Floats, const SIZE: usize, const CF: bool>(
             let mut codes = [flip; 2];
             for (half, code) in codes.iter_mut().enumerate() {
                 let shifted = W::load(&from[half * 4 * W::SIZE..]).add(offset);
-                let scaled = if CF { shifted.div(scale) } else { shifted.mul(scale) };
+                let scaled =
+                    if FORM == DIVIDE_RESERVING { shifted.div(scale) } else { shifted.mul(scale) };
                 let (steps, mut bad) = scaled.steps_above(min);
-                if CF {
+                if FORM != MULTIPLY {
                     let first = i32x4_eq(steps, reserved[0]);
                     bad = v128_or(bad, v128_or(first, i32x4_eq(steps, reserved[1])));
                 }

@@ -5,7 +5,7 @@ use core::arch::wasm32::*;
 use super::super::lanes::{
     BFloat16, Double, Float16, Floats, ROUNDER, Source, load, low_words, store, store_narrowed,
 };
-use super::{Row, unsettle};
+use super::tile::{Row, unsettle};
 use crate::rounding::power_of_two;
 use crate::types::{DataType, Format, Specials};
 

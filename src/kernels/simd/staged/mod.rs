@@ -1,4 +1,4 @@
-//! The general kernel: any chain, as a series of passes over a small tile of float64 lanes.
+//! The staged kernel: any chain, as a series of passes over a small tile of float64 lanes.
 //!
 //! A pass that cannot settle a lane exactly (a mapped key, an overflow, a huge integer) sets it to
 //! NaN, which every later pass keeps. Those lanes are then done by the scalar path, which
@@ -6,22 +6,19 @@
 
 mod memory;
 mod passes;
+mod tile;
 
 use core::arch::wasm32::*;
 
 use passes::Pass;
+use tile::Row;
 
 use super::lanes::{Double, Floats};
-use crate::program::{Program, load_bits, store_bits};
+use crate::bytes::{load_bits, store_bits};
+use crate::program::Program;
 
 /// Elements per tile. It stays in the first-level cache between passes.
 const TILE: usize = 512;
-
-/// Integers up to this size convert to and from float64 lanes with one addition.
-const EXACT_LIMIT: f64 = ((1u64 << 51) - 1) as f64;
-
-/// Eight lanes, the unit of every loop here.
-type Row = [v128; 4];
 
 pub struct Staged {
     load: memory::Load,
@@ -30,9 +27,9 @@ pub struct Staged {
 }
 
 impl Staged {
-    pub fn new(program: &Program) -> Option<Self> {
+    pub fn new(program: Program) -> Option<Self> {
         let mut passes = Vec::new();
-        for step in &program.steps {
+        for step in program.steps {
             passes::lower(step, &mut passes)?;
         }
         passes::leave_rounding_to_store(&mut passes, program.to);
@@ -44,7 +41,7 @@ impl Staged {
     }
 
     /// Returns how many elements it converted: all, or those before the first that fails.
-    pub fn run(&self, program: &Program, input: &[u8], output: &mut [u8]) -> usize {
+    pub fn run(&self, program: Program, input: &[u8], output: &mut [u8]) -> usize {
         let (from_size, to_size) = program.sizes();
         let count = input.len() / from_size;
         let mut tile = [[f64x2_splat(0.0); 4]; TILE / 8];
@@ -103,10 +100,4 @@ fn nan_lanes(rows: &[Row]) -> u64 {
         let masks = i16x8_narrow_i32x4(Double(a, b).is_nan(), Double(c, d).is_nan());
         bits << 8 | u64::from(i16x8_bitmask(masks))
     })
-}
-
-/// All ones is a NaN, so OR-ing in a comparison unsettles the lanes where it holds.
-#[inline(always)]
-fn unsettle(lanes: v128, mask: v128) -> v128 {
-    v128_or(lanes, mask)
 }

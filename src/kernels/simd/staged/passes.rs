@@ -1,22 +1,31 @@
-//! The passes of the general kernel, and how steps lower to them.
+//! The passes of the staged kernel, and how steps lower to them.
 
 use core::arch::wasm32::*;
 
 use super::super::lanes::{Double, Floats};
-use super::{EXACT_LIMIT, Row, unsettle};
+use super::tile::{Row, unsettle};
 use crate::rounding::{RangeRule, Rounding, power_of_two};
-use crate::step::{Cast, Operation, Operator, Step};
+use crate::step::{Cast, IntegerScaling, Operation, Operator, Step};
 use crate::types::{DataType, FloatFormat, Format, Specials};
 use crate::value::Value;
 
 /// Each key costs a pass. Longer maps are searched by the scalar path.
 const MAX_KEYS: usize = 16;
 
+/// Integers up to this size convert to and from float64 lanes with one addition.
+const EXACT_LIMIT: f64 = ((1u64 << 51) - 1) as f64;
+
 pub enum Pass {
     Arithmetic(Operator, f64),
     ToWhole(Rounding),
     ToSingle,
     ToFormat(FloatFormat, Rounding),
+    /// Rounds the last bits of each lane away. Unsettles what is subnormal in the step's own type,
+    /// whose bits line up otherwise.
+    RoundBits {
+        dropped: u32,
+        smallest_normal: f64,
+    },
     Clamp(f64, f64),
     Wrap {
         min: f64,
@@ -49,7 +58,18 @@ pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
                 passes.push(within(step.to));
             }
         }
-        Operation::Scale { offset, scale } => {
+        Operation::RequireWhole => passes.push(Pass::OnlyWhole),
+        Operation::RoundBits { dropped } => {
+            let format = step.to.as_float()?;
+            let smallest_normal = power_of_two(format.min_exponent());
+            passes.push(Pass::RoundBits {
+                dropped: dropped + 52 - format.mantissa(),
+                smallest_normal,
+            });
+            passes.push(within(step.to));
+        }
+        Operation::Scale(ref by) => {
+            let IntegerScaling { offset, scale } = **by;
             passes.push(Pass::Arithmetic(Operator::Add, -small(offset)?));
             passes.push(Pass::Arithmetic(Operator::Multiply, small(scale)?));
             // An integer has no -0.
@@ -60,7 +80,8 @@ pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
             }
             passes.push(within(step.to));
         }
-        Operation::Unscale { offset, scale } => {
+        Operation::Unscale(ref by) => {
+            let IntegerScaling { offset, scale } = **by;
             // Below 2^51, a quotient with a remainder cannot round to a whole number.
             if scale != 1 {
                 passes.push(Pass::Arithmetic(Operator::Divide, small(scale)?));
@@ -215,6 +236,16 @@ impl Pass {
                         f64x2_mul(round(f64x2_mul(x, i64x2_sub(twice_one, spacing))), spacing)
                     }
                 ));
+            }
+            Self::RoundBits { dropped, smallest_normal } => {
+                let (one, below_half) = (u64x2_splat(1), u64x2_splat((1 << (dropped - 1)) - 1));
+                let (kept, smallest_normal) = (u64x2_splat(!0 << dropped), splat(smallest_normal));
+                each(rows, |x| {
+                    let nudge = i64x2_add(below_half, v128_and(u64x2_shr(x, dropped), one));
+                    let is_normal = f64x2_ge(f64x2_abs(x), smallest_normal);
+                    let is_plain = v128_or(is_normal, f64x2_eq(x, splat(0.0)));
+                    unsettle(v128_and(i64x2_add(x, nudge), kept), v128_not(is_plain))
+                });
             }
             Self::Clamp(min, max) => {
                 let (min, max) = (splat(min), splat(max));

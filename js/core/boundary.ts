@@ -1,0 +1,83 @@
+/** Gives names to what crosses from Rust as tuples. src/wasm/mod.rs writes them. */
+
+import type { TypeInfo } from "../arrays.ts";
+import type { ErrorCode } from "../errors.ts";
+import { Direction as WasmDirection } from "../generated/core.js";
+import type { DataType, Scalar } from "../types.ts";
+
+/**
+ * "encode" is for a caller that decodes a chunk, edits it and encodes all of it, as zarrita does.
+ * "encodeChecked" is for one that encodes only new values. It also refuses a value that would read
+ * back as NaN, and a NaN that would not.
+ */
+export type ChainDirection = "decode" | "encode" | "encodeChecked";
+
+export const DIRECTIONS: Record<ChainDirection, WasmDirection> = {
+	decode: WasmDirection.Decode,
+	encode: WasmDirection.Encode,
+	encodeChecked: WasmDirection.EncodeChecked,
+};
+
+export function readFailure(thrown: unknown) {
+	const [code, message, codec, index] = thrown as [ErrorCode, string, string?, number?];
+	return { code, message, codec, index };
+}
+
+type TypeTuple = [TypeInfo["name"], TypeInfo["carrier"]];
+
+export function readType([name, carrier]: TypeTuple): TypeInfo {
+	return { name, carrier };
+}
+
+export interface Summary {
+	decoded: TypeInfo;
+	encoded: TypeInfo;
+	/** What the stored bytes are read as: `encoded`, or the type that `_Unsigned` makes of it. */
+	codes: TypeInfo;
+	encodedFill: Scalar | undefined;
+	/** False if a codec passed the fill value on untransformed. */
+	fillIsEncoded: boolean;
+	/** Whether encoding a decoded element may store another value than the one that was read. */
+	mayDrift: boolean;
+}
+
+export function readSummary(
+	tuple: [TypeTuple, TypeTuple, TypeTuple, Scalar | undefined, boolean, boolean],
+): Summary {
+	const [decoded, encoded, codes, encodedFill, fillIsEncoded, mayDrift] = tuple;
+	const types = { decoded: readType(decoded), encoded: readType(encoded), codes: readType(codes) };
+	return { ...types, encodedFill, fillIsEncoded, mayDrift };
+}
+
+/** A value is about `code * scale + offset`, unless its code is one of `missing`. */
+export interface Linear {
+	scale: number;
+	offset: number;
+	missing: Scalar[];
+}
+
+export function readLinear([scale, offset, missing]: [number, number, Scalar[]]): Linear {
+	return { scale, offset, missing };
+}
+
+/** The extremes of the finite values, NaN if there are none, and the count of NaN. */
+export interface Stats {
+	min: Scalar;
+	max: Scalar;
+	missing: number;
+}
+
+export function readStats([ends, missing]: [[Scalar, Scalar] | undefined, number]): Stats {
+	const [min, max] = ends ?? [Number.NaN, Number.NaN];
+	return { min, max, missing };
+}
+
+/** An array as it looks once its CF attributes are applied. */
+export interface Unpacked {
+	dataType: DataType;
+	fillValue: Scalar;
+}
+
+export function readUnpacked([dataType, fillValue]: [DataType, Scalar]): Unpacked {
+	return { dataType, fillValue };
+}

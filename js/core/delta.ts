@@ -1,0 +1,40 @@
+/** numcodecs' delta filter. */
+
+import { constructorOf } from "../arrays.ts";
+import { CodecError } from "../errors.ts";
+import { DeltaHandle, typeInfo } from "../generated/core.js";
+import type { Direction, TypeSpelling } from "../types.ts";
+import { DIRECTIONS, readType } from "./boundary.ts";
+import { call } from "./engine.ts";
+import { stream } from "./stream.ts";
+
+/** Takes little-endian bytes at any alignment, and returns fresh ones. */
+export function runDelta(
+	direction: Direction,
+	dataType: TypeSpelling,
+	storedType: TypeSpelling,
+	bytes: Uint8Array,
+): Uint8Array<ArrayBuffer> {
+	const typeOf = (spelling: TypeSpelling) => call(() => readType(typeInfo(spelling)));
+	const [data, stored] = [typeOf(dataType), typeOf(storedType)];
+	const [from, to] = direction === "encode" ? [data, stored] : [stored, data];
+	const From = constructorOf(from);
+	const size = From.BYTES_PER_ELEMENT;
+	if (bytes.length % size !== 0) {
+		const codec = "numcodecs.delta";
+		const message = `${bytes.length} bytes are not a whole number of ${from.name} elements`;
+		throw new CodecError("invalid_input", `${codec}: ${message}`, { codec });
+	}
+	const target = new Uint8Array((bytes.length / size) * constructorOf(to).BYTES_PER_ELEMENT);
+	const at = (index: number) =>
+		new From(Uint8Array.from(bytes.subarray(index * size, (index + 1) * size)).buffer)[0];
+
+	const handle = call(() => new DeltaHandle(data.name, stored.name));
+	try {
+		const run = (count: number) => handle.runBlock(DIRECTIONS[direction], count);
+		stream({ bytes, size, at }, { verb: direction, run, target });
+	} finally {
+		handle.free();
+	}
+	return target;
+}

@@ -1,0 +1,9 @@
+import { measureBlock as measure } from "../generated/core.js";
+import type { DataType } from "../types.ts";
+import { readStats, type Stats } from "./boundary.ts";
+import { call } from "./engine.ts";
+
+/** Measures the first `count` elements of the output block. An extreme of zero is +0. */
+export function measureBlock(dataType: DataType, count: number): Stats {
+	return call(() => readStats(measure(dataType, count)));
+}
