@@ -61,7 +61,8 @@ impl ReadBack {
             for index in 0..readable {
                 let was_nan = was_nan(load_bits(input, given_size, start + index));
                 let bits = load_bits(&tile, back_size, index);
-                if was_nan == is_nan(bits) {
+                let value = || given.read(load_bits(input, given_size, start + index));
+                if was_nan == is_nan(bits) || is_mapped_on_purpose(encode.program(), value()) {
                     continue;
                 }
                 let (code, back) = (code.read(load_bits(codes, code_size, index)), back.read(bits));
@@ -88,6 +89,13 @@ impl ReadBack {
         }
         encoded
     }
+}
+
+/// Whether `scalar_map` names this NaN or infinity: the array's author then chose what it becomes.
+fn is_mapped_on_purpose(encode: Program, value: Value) -> bool {
+    let names_it = |step: &Step| step.map().is_some_and(|map| map.get(value).is_some());
+    let mut own = encode.steps.iter().filter(|step| step.origin.codec == Some("cast_value"));
+    !value.is_finite() && own.any(names_it)
 }
 
 /// Steps that give `encode`'s codes, and accept no value that fails to read back.
