@@ -3,8 +3,8 @@
 import { CodecError } from "./errors.ts";
 import type { Chunk, DataType, NumericArray } from "./types.ts";
 
-interface ArrayConstructor {
-	new (bufferOrLength: ArrayBufferLike | number): NumericArray;
+export interface ArrayConstructor {
+	new (bufferOrLength: ArrayBufferLike | number, offset?: number, length?: number): NumericArray;
 	readonly name: string;
 	readonly BYTES_PER_ELEMENT: number;
 }
@@ -39,7 +39,7 @@ export function nativeConstructor(dataType: string): ArrayConstructor {
 	return CONSTRUCTORS[dataType as TypeInfo["carrier"]] ?? Float16;
 }
 
-function className(value: unknown): string {
+export function className(value: unknown): string {
 	return Object.prototype.toString.call(value).slice(8, -1);
 }
 
@@ -70,6 +70,18 @@ export function bytesOf(array: NumericArray, what: string): Uint8Array {
 	}
 }
 
+/** A Node Buffer's `slice` is a view, so whoever copies one that way goes on to change the store. */
+export function plainBytes(bytes: Uint8Array): Uint8Array {
+	return bytes.constructor === Uint8Array ? bytes : bytesOf(bytes, "the stored chunk");
+}
+
+/** Bytes as elements: a view, or a copy where they do not start on an element's boundary. */
+export function aligned(Type: ArrayConstructor, bytes: Uint8Array): NumericArray {
+	const size = Type.BYTES_PER_ELEMENT;
+	const { buffer, byteOffset } = bytes.byteOffset % size === 0 ? bytes : new Uint8Array(bytes);
+	return new Type(buffer, byteOffset, bytes.length / size);
+}
+
 export function checkArray(value: unknown, type: TypeInfo, what: string): NumericArray {
 	if (isNumericArray(value)) {
 		const found = typeOfArray(value);
@@ -90,6 +102,20 @@ export function isShape(value: unknown): value is number[] {
 
 export function elementCount(shape: readonly number[]): number {
 	return shape.reduce((count, size) => count * size, 1);
+}
+
+/** @param order The axes in memory, slowest first. C order if left out. */
+export function stridesOf(
+	shape: readonly number[],
+	order = shape.map((_, axis) => axis),
+): number[] {
+	const strides = shape.map(() => 1);
+	let step = 1;
+	for (const axis of order.toReversed()) {
+		strides[axis] = step;
+		step *= shape[axis] as number;
+	}
+	return strides;
 }
 
 export function checkChunk(chunk: unknown, type: TypeInfo): Chunk {

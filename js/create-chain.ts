@@ -2,10 +2,10 @@
 
 import { isChunk } from "./arrays.ts";
 import { type CodecSpec, Chain as CoreChain } from "./core/chain.ts";
-import { isRecord } from "./core/snapshot.ts";
 import { type ResolvedDescription, resolve } from "./describe.ts";
 import { CodecError, reading } from "./errors.ts";
-import { BYTES, isOurs, SHARDING } from "./names.ts";
+import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
+import { BYTES, isPackingCodec } from "./names.ts";
 import type {
 	ArrayOf,
 	Chunk,
@@ -47,30 +47,20 @@ export interface Chain<D extends TypeSpelling = TypeSpelling> {
 
 const MAX_SHARD_DEPTH = 8;
 
-function ownCodecs(list: unknown, depth = 0): CodecSpec[] {
-	if (!Array.isArray(list) || depth > MAX_SHARD_DEPTH) {
-		const message = `codecs must be the list from zarr.json, at most ${MAX_SHARD_DEPTH} shards deep`;
-		throw new CodecError("invalid_config", message);
+/** The codecs before `bytes`, with those inside shards. */
+function packingCodecs(list: unknown, depth = 0): CodecSpec[] {
+	if (depth > MAX_SHARD_DEPTH) {
+		throw new CodecError("invalid_config", `codecs must be at most ${MAX_SHARD_DEPTH} shards deep`);
 	}
-	const specs: CodecSpec[] = [];
-	for (const entry of list) {
-		const spec: Record<string, unknown> = isRecord(entry) ? entry : { name: entry };
-		const { name, configuration } = spec;
-		if (name === BYTES) break;
-		if (name === SHARDING) {
-			return specs.concat(ownCodecs(isRecord(configuration) && configuration.codecs, depth + 1));
-		}
-		if (typeof name !== "string") {
-			throw new CodecError("invalid_config", "a codec must be a name, or { name, configuration }");
-		}
-		if (!isOurs(name)) {
-			const codec = name.slice(0, 100);
-			const message = `a chain cannot run the codec "${codec}"; open the array with zarrita`;
-			throw new CodecError("invalid_config", message, { codec });
-		}
-		specs.push({ ...spec, name });
+	const { before, shard } = splitAtShard(codecsOf(list));
+	const end = before.findIndex(({ name }) => name === BYTES);
+	const codecs = end < 0 ? before : before.slice(0, end);
+	const codec = codecs.find(({ name }) => !isPackingCodec(name))?.name.slice(0, 100);
+	if (codec !== undefined) {
+		const message = `a chain cannot run the codec "${codec}"; open the array with zarrita`;
+		throw new CodecError("invalid_config", message, { codec });
 	}
-	return specs;
+	return shard && end < 0 ? [...codecs, ...packingCodecs(shard.codecs, depth + 1)] : codecs;
 }
 
 function convert(chain: CoreChain, direction: Direction, input: unknown, out: unknown) {
@@ -87,7 +77,7 @@ export function createChain<D extends TypeSpelling>(options: ChainOptions<D>): C
 	const chain = reading(
 		"createChain's { dataType, codecs }",
 		"invalid_config",
-		() => new CoreChain(options.dataType, ownCodecs(options.codecs), options.fillValue),
+		() => new CoreChain(options.dataType, packingCodecs(options.codecs), options.fillValue),
 	);
 	const towards = (direction: Direction) => (input: unknown, out?: unknown) =>
 		reading("the input", "invalid_input", () => convert(chain, direction, input, out));

@@ -13,7 +13,7 @@ import { call } from "./core/engine.ts";
 import { isRecord, snapshot } from "./core/snapshot.ts";
 import { CodecError, reading } from "./errors.ts";
 import { typeName } from "./generated/core.js";
-import { MAX_CODECS, SHARDING } from "./names.ts";
+import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
 import type { DataType, Scalar, TypeSpelling } from "./types.ts";
 
 export interface Description {
@@ -48,10 +48,9 @@ function firstMember(source: unknown, ...keys: string[]): unknown {
 function chunking(source: unknown): Pick<Description, "chunkShape" | "shardShape"> {
 	const grid = member(source, "chunk_grid", "configuration", "chunk_shape");
 	const codecs = member(source, "codecs");
-	const shard =
-		Array.isArray(codecs) && codecs.slice(0, MAX_CODECS).find((codec) => codec?.name === SHARDING);
+	const { shard } = splitAtShard(Array.isArray(codecs) ? codecsOf(codecs) : []);
 	const [chunkShape, shardShape] = shard
-		? [member(shard, "configuration", "chunk_shape"), grid]
+		? [shard.chunk_shape, grid]
 		: [grid ?? firstMember(source, "chunkShape", "chunks"), member(source, "shardShape")];
 	return {
 		...(isShape(chunkShape) && { chunkShape: [...chunkShape] }),

@@ -7,7 +7,8 @@ export type ErrorCode =
 	| "inexact"
 	| "not_finite"
 	| "invalid_input"
-	| "wasm_unavailable";
+	| "wasm_unavailable"
+	| "worker_failed";
 
 interface Details {
 	codec?: string | undefined;
@@ -34,6 +35,20 @@ export class CodecError extends Error {
 		this.index = details.index;
 		this.value = details.value;
 	}
+}
+
+/**
+ * Says where a failure arose, such as `chunk "/c/0"`. As in zarrita's errors, the failure itself is
+ * the `cause`. Anything but a `CodecError` is a store's own error, and is left as it is.
+ */
+export function within(place: string, error: unknown): unknown {
+	if (!(error instanceof CodecError)) return error;
+	return new CodecError(error.code, `${place}: ${error.message}`, { ...error, cause: error });
+}
+
+/** The same promise, with any failure placed by `within`. */
+export function naming<T>(place: string, work: Promise<T>): Promise<T> {
+	return work.catch((error) => Promise.reject(within(place, error)));
 }
 
 /** Runs code that reads a user's object, whose getters and proxies may throw anything. */

@@ -9,18 +9,23 @@ export {
 	type ResolvedDescription,
 } from "./describe.ts";
 export { CodecError, type ErrorCode } from "./errors.ts";
+export { packingOf, type StoredPacking } from "./io/packing-of.ts";
+export { read } from "./io/read.ts";
+export type { ReadOptions, ReadResult } from "./io/read-types.ts";
+export type { Selection } from "./io/selection.ts";
+export type { TaskOptions as WriteOptions } from "./io/tasks.ts";
+export type { Stats } from "./io/transfer.ts";
+export { write } from "./io/write.ts";
+export type { CfOptions } from "./layout/types.ts";
 export {
 	type Packing,
 	type PackingGoal,
 	type PackingRange,
 	planPacking,
 } from "./plan-packing.ts";
-export {
-	type CfOptions,
-	type ScaleOffsetStore,
-	type StoreOptions,
-	withScaleOffset,
-} from "./store/wrapper.ts";
+export { wrapFetch } from "./store/fetch.ts";
+export type { StoreOptions } from "./store/options.ts";
+export { type ScaleOffsetStore, withScaleOffset } from "./store/wrapper.ts";
 export type {
 	ArrayOf,
 	Chunk,
@@ -30,10 +35,11 @@ export type {
 	Scalar,
 	ScalarOf,
 } from "./types.ts";
+export { createPool, type Pool } from "./workers/pool.ts";
 export {
 	CastValue,
 	type CodecMeta,
 	FixedScaleOffset,
 	ScaleOffset,
 } from "./zarrita/codecs.ts";
-export { register } from "./zarrita/register.ts";
+export { type RegisterOptions, register } from "./zarrita/register.ts";

@@ -22,6 +22,7 @@ const { build } = await import("esbuild");
 await build({
 	entryPoints: [
 		{ in: "js/index.ts", out: "index" },
+		{ in: "js/worker.ts", out: "worker" },
 		...DECODERS.map((name) => ({ in: `js/generated/${name}.ts`, out: `decoders/${name}` })),
 	],
 	outdir: "dist",
@@ -44,6 +45,5 @@ await build({
 });
 await build({ entryPoints: ["js/workerd.ts"], outfile: "dist/workerd.js" });
 copyFileSync(CORE_BINARY, "dist/core.wasm");
-copyFileSync("node_modules/lossless-json/LICENSE.md", "dist/LICENSE.lossless-json.md");
 run("tsc", []);
 rmSync("dist/types/generated", { recursive: true });

@@ -1,6 +1,7 @@
 /** The one wasm instance, made on first use, and the errors that come out of it. */
 
 import { CodecError } from "../errors.ts";
+import * as binary from "../generated/binary.ts";
 import { blockAddress, blockBytes, initSync } from "../generated/core.js";
 import type { Scalar } from "../types.ts";
 import { readFailure } from "./boundary.ts";
@@ -27,7 +28,7 @@ function unavailable(cause: unknown): CodecError {
 
 function start(module?: object): WebAssembly.Memory {
 	try {
-		memory ??= initSync({ module: module ?? new WebAssembly.Module(inlinedBytes()) }).memory;
+		memory ??= initSync({ module: module ?? new WebAssembly.Module(inlinedBytes(binary)) }).memory;
 		return memory;
 	} catch (cause) {
 		throw unavailable(cause);
@@ -51,7 +52,7 @@ export async function init(module?: object): Promise<void> {
 		}
 		start(module);
 	} else if (!memory) {
-		const compile = async () => WebAssembly.compile(inlinedBytes());
+		const compile = async () => WebAssembly.compile(inlinedBytes(binary));
 		start(await compile().catch((cause) => Promise.reject(unavailable(cause))));
 	}
 }

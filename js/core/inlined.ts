@@ -1,12 +1,18 @@
 /**
- * The binary as printable ASCII. Base64 would gzip 40% larger than the bytes, because it shifts
+ * A binary as printable ASCII. Base64 would gzip 40% larger than the bytes, because it shifts
  * their repeats out of alignment. Here each byte is its rank by frequency: one character for the
  * commonest, two for the rest. That gzips as well as the bytes do. scripts/inline.mjs writes it.
  */
 
-import { byRank, FIRST_CHARACTER, ranks, SHORT_RANKS } from "../generated/binary.ts";
+export interface Inlined {
+	ranks: string;
+	byRank: number[];
+	FIRST_CHARACTER: number;
+	SHORT_RANKS: number;
+}
 
-export function inlinedBytes(): Uint8Array<ArrayBuffer> {
+export function inlinedBytes(inlined: Inlined): Uint8Array<ArrayBuffer> {
+	const { ranks, byRank, FIRST_CHARACTER, SHORT_RANKS } = inlined;
 	const text = new TextEncoder().encode(ranks);
 	let length = 0;
 	for (let i = 0; i < text.length; i++) {

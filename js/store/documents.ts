@@ -1,14 +1,12 @@
-/** Decides what each metadata document needs, and remembers the arrays that cannot be read. */
+/** Corrects metadata documents: an array's own, its attributes, and a consolidated group's. */
 
 import { isRecord } from "../core/snapshot.ts";
-import { CodecError } from "../errors.ts";
-import type { Scalar } from "../types.ts";
-import { correctV2Array, isNumericV2 } from "./array-v2.ts";
-import { correctV3Array } from "./array-v3.ts";
-import { type CfOptions, cfAttributeNames } from "./cf.ts";
-import { type JsonObject, parseDocument, toText } from "./json.ts";
-import { omittedValue } from "./omitted-chunks.ts";
-import { markCorrected } from "./write-guard.ts";
+import { CodecError, within } from "../errors.ts";
+import { isV2, ownElements } from "../layout/layout.ts";
+import type { CfOptions, JsonObject } from "../layout/types.ts";
+import { type Parsed, toText } from "./json.ts";
+import { type Shown, standIn } from "./show.ts";
+import { CORRECTED, type Source, sourceOf, withApplied, withoutApplied } from "./source.ts";
 
 export const METADATA_KEY = /(^|\/)(zarr\.json|\.zarray|\.zattrs|\.zgroup|\.?zmetadata)$/;
 
@@ -18,123 +16,151 @@ export function splitKey(key: string): [folder: string, file: string] {
 	return [key.slice(0, end), key.slice(end)];
 }
 
-/** Hosts of single-page apps answer a missing key with a page. zarrita then tries another format. */
-function isWebPage(bytes: Uint8Array): boolean {
-	return /^\s*<!doctype html/i.test(new TextDecoder().decode(bytes.subarray(0, 64)));
+export interface Corrector {
+	/** Left out, a document that was corrected before keeps its options. */
+	cf: CfOptions | false | undefined;
+	/** Whether the documents have been through `JSON.parse` and back. */
+	mayBeRounded: boolean;
+	/** In a consolidated group with more arrays than this, each is worked out when it is opened. */
+	mostAtOnce: number;
+	show(source: Source, cf: CfOptions | undefined, folder: string): Shown;
 }
 
-function naming(folder: string, error: unknown): CodecError {
-	const array = `array "${folder.replace(/(?<=.)\/$/, "")}"`;
-	if (error instanceof CodecError) {
-		return new CodecError(error.code, `${array}: ${error.message}`, error);
-	}
-	return new CodecError("invalid_config", `${array} has malformed metadata`, { cause: error });
+export function optionsFor(source: Source, cf: Corrector["cf"]): CfOptions | undefined {
+	return (cf ?? source.cf) || undefined;
 }
 
-export class Documents {
-	/** Arrays that consolidated metadata describes wrongly, by folder. */
-	readonly #broken = new Map<string, CodecError>();
-	/** What omitted inner chunks hold where that is not the fill value, by folder. */
-	readonly omittedValues = new Map<string, Scalar>();
-
-	constructor(
-		readonly cf: CfOptions | undefined,
-		readonly mayBeRounded: boolean,
-	) {}
-
-	/** A bad array must not stop its group from opening, so it fails when its chunks are touched. */
-	checkChunk(key: string): void {
-		if (this.#broken.size === 0) return;
-		for (let end = key.indexOf("/"); end >= 0; end = key.indexOf("/", end + 1)) {
-			const error = this.#broken.get(key.slice(0, end + 1));
-			if (error) throw error;
-		}
+/** Runs work on one array's metadata, and names the array in any failure. */
+export function forArray<T>(folder: string, work: () => T): T {
+	try {
+		return work();
+	} catch (cause) {
+		const array = `array "${folder.replace(/(?<=.)\/$/, "")}"`;
+		if (cause instanceof CodecError) throw within(array, cause);
+		throw new CodecError("invalid_config", `${array} has malformed metadata`, { cause });
 	}
+}
 
-	forget(folder: string): void {
-		this.#broken.delete(folder);
-		this.omittedValues.delete(folder);
-	}
+/** An attribute cannot carry the mark, because applications would see it. */
+const marked = (document: JsonObject) => ({ ...document, [CORRECTED]: { must_understand: false } });
 
-	/**
-	 * Returns the corrected document, or `bytes` itself if it needs nothing.
-	 *
-	 * @param readSibling Fetches the other of `.zarray` and `.zattrs`.
-	 */
-	async correct(
-		key: string,
-		bytes: Uint8Array,
-		readSibling: (key: string) => Promise<Uint8Array | undefined>,
-	): Promise<Uint8Array> {
-		if (isWebPage(bytes)) return bytes;
-		const [folder, file] = splitKey(key);
-		const { cf } = this;
-		const { value, hadBareWords } = parseDocument(key, bytes, this.mayBeRounded);
-		if (!isRecord(value)) throw new CodecError("invalid_config", `${key} is not a JSON object`);
-		const sibling = async (name: string) => {
-			const found = await readSibling(folder + name);
-			return found && parseDocument(folder + name, found, this.mayBeRounded).value;
+interface Corrected {
+	source: Source;
+	/** Each is the very object that was given, if it needs nothing. */
+	array: JsonObject;
+	attributes: unknown;
+}
+
+/** Whether zarrita would read the stored document as it reads the corrected one. */
+function isUnchanged(stored: JsonObject, shown: JsonObject): boolean {
+	const asRead = ({ fill_value, codecs, filters }: JsonObject) =>
+		JSON.stringify(JSON.parse(toText([fill_value, codecs, filters])));
+	return asRead(stored) === asRead(shown);
+}
+
+/** @param given In v2, the attributes of `.zattrs`. */
+export function correctArray(
+	folder: string,
+	array: JsonObject,
+	given: unknown,
+	how: Corrector,
+): Corrected {
+	return forArray(folder, () => {
+		const source = sourceOf(array, given, how.mayBeRounded);
+		const cf = optionsFor(source, how.cf);
+		const { document, isApplied } = how.show(source, cf, folder);
+		let attributes = isV2(array) ? given : array.attributes;
+		if (isRecord(attributes)) attributes = withoutApplied(attributes, source);
+		if (isRecord(attributes) && isApplied && cf) attributes = withApplied(attributes, cf);
+		if (isUnchanged(array, document)) return { source, array, attributes };
+		return {
+			source,
+			array: marked(isV2(array) ? document : { ...document, attributes }),
+			attributes,
 		};
+	});
+}
 
-		let edit = () => {};
-		if (file === ".zarray") {
-			const attributes = cf && isNumericV2(value) ? await sibling(".zattrs") : undefined;
-			edit = () => this.#array(folder, value, () => correctV2Array(value, attributes, cf));
-		} else if (file === ".zattrs" && cf && cfAttributeNames(value, cf).length > 0) {
-			const array = await sibling(".zarray");
-			if (isRecord(array))
-				edit = () => this.#array(folder, array, () => correctV2Array(array, value, cf));
-		} else if (file === "zarr.json" && value.node_type === "array") {
-			edit = () => this.#array(folder, value, () => correctV3Array(value, cf));
-		} else if (file === "zarr.json" && isRecord(value.consolidated_metadata)) {
-			const { metadata } = value.consolidated_metadata;
-			edit = () => this.#members(folder, metadata);
-		} else if (file.endsWith("zmetadata")) {
-			edit = () => this.#members(folder, value.metadata);
-		}
+/** A stand-in keeps its attributes as they are stored. */
+function deferArray(
+	array: JsonObject,
+	given: unknown,
+	how: Corrector,
+	error?: CodecError,
+): Corrected {
+	const source = sourceOf(array, given, how.mayBeRounded);
+	const stored = isV2(array) ? given : array.attributes;
+	const attributes = isRecord(stored) ? withoutApplied(stored, source) : stored;
+	const document = standIn(source, optionsFor(source, how.cf), error);
+	if (!isV2(array)) document.attributes = attributes;
+	return { source, array: document, attributes };
+}
 
+/** Edits the members in place, and says whether any needed it. A bad array spares its group. */
+function correctMembers(root: string, members: JsonObject, how: Corrector): boolean {
+	const paths = Object.keys(members).filter((path) => {
+		const member = members[path];
+		if (!isRecord(member) || path.endsWith(".zattrs")) return false;
+		return path.endsWith(".zarray") || member.node_type === "array";
+	});
+	let hasChanged = false;
+	for (const path of paths) {
+		const member = members[path] as JsonObject;
+		const parent = path.endsWith(".zarray") ? splitKey(path)[0] : `${path}/`;
+		const attributesPath = `${parent}.zattrs`;
+		const given = members[attributesPath];
+		let corrected: Corrected;
 		try {
-			const before = toText(value);
-			edit();
-			if (!hadBareWords && toText(value) === before) return bytes;
-			if (file !== ".zattrs") markCorrected(value);
-			return new TextEncoder().encode(toText(value));
-		} catch (cause) {
-			if (cause instanceof CodecError) throw cause;
-			throw new CodecError("invalid_config", `${key} is nested too deeply`, { cause });
-		}
-	}
-
-	#array(folder: string, array: JsonObject, correct: () => void): void {
-		try {
-			correct();
-			this.forget(folder);
-			const omitted = omittedValue(array);
-			if (omitted !== undefined) this.omittedValues.set(folder, omitted);
+			corrected =
+				paths.length > how.mostAtOnce && ownElements(member)
+					? deferArray(member, given, how)
+					: correctArray(root + parent.replace(/^\//, ""), member, given, how);
 		} catch (error) {
-			throw naming(folder, error);
+			if (!(error instanceof CodecError)) throw error;
+			corrected = deferArray(member, given, how, error);
 		}
+		hasChanged ||= corrected.array !== member;
+		members[path] = corrected.array;
+		if (given !== undefined) members[attributesPath] = corrected.attributes;
 	}
+	return hasChanged;
+}
 
-	#members(root: string, members: unknown): void {
-		if (!isRecord(members)) return;
-		for (const [path, member] of Object.entries(members)) {
-			const [parent, file] = splitKey(path);
-			const isV2 = file === ".zarray";
-			if (!isRecord(member) || !(isV2 || (member.node_type === "array" && file !== ".zattrs")))
-				continue;
-			const folder = root + (isV2 ? parent : `${path}/`).replace(/^\//, "");
-			try {
-				this.#array(folder, member, () => {
-					const before = toText(member);
-					if (isV2) correctV2Array(member, members[`${parent}.zattrs`], this.cf);
-					else correctV3Array(member, this.cf);
-					// Consolidation hands each array's document out on its own.
-					if (toText(member) !== before) markCorrected(member);
-				});
-			} catch (error) {
-				this.#broken.set(folder, error as CodecError);
-			}
+/** The members of a consolidated document, if it is one. */
+export function membersOf(key: string, value: JsonObject): JsonObject | undefined {
+	const holder = key.endsWith("zmetadata")
+		? value
+		: key.endsWith("zarr.json") && value.consolidated_metadata;
+	return isRecord(holder) && isRecord(holder.metadata) ? holder.metadata : undefined;
+}
+
+/**
+ * Corrects any document. Undefined if it needs nothing.
+ *
+ * @param sibling The other of `.zarray` and `.zattrs`, if it is needed and is there.
+ */
+export function correctDocument(
+	key: string,
+	{ value, hadBareWords }: Parsed,
+	sibling: JsonObject | undefined,
+	how: Corrector,
+): Uint8Array | undefined {
+	const [folder, file] = splitKey(key);
+	const members = membersOf(key, value);
+	try {
+		let document: unknown = value;
+		if (file === ".zattrs") {
+			if (sibling) document = correctArray(folder, sibling, value, how).attributes;
+		} else if (file === ".zarray" || (file === "zarr.json" && value.node_type === "array")) {
+			document = correctArray(folder, value, sibling, how).array;
+		} else if (members && correctMembers(folder, members, how)) {
+			document = marked(value);
 		}
+		if (document === value && !hadBareWords) return undefined;
+		if (document === value && file !== ".zattrs") document = marked(value);
+		return new TextEncoder().encode(toText(document));
+	} catch (cause) {
+		if (cause instanceof CodecError) throw cause;
+		throw new CodecError("invalid_config", `${key} is nested too deeply`, { cause });
 	}
 }

@@ -1,41 +1,39 @@
+/** Correcting either of a v2 array's `.zarray` and `.zattrs` can take the other. */
+
+import type { Bytes } from "../io/objects.ts";
+import { appliedNames } from "../layout/cf.ts";
+import { ownElements } from "../layout/layout.ts";
+import type { JsonObject } from "../layout/types.ts";
+import { type Corrector, correctDocument, splitKey } from "./documents.ts";
+import { isWebPage, parseDocument } from "./json.ts";
+import { APPLIED, carriesAttributes } from "./source.ts";
+
+function siblingKey(key: string, document: JsonObject, { cf }: Corrector): string | undefined {
+	const [folder, file] = splitKey(key);
+	if (file === ".zarray" && cf && ownElements(document) && !carriesAttributes(document)) {
+		return `${folder}.zattrs`;
+	}
+	const mayChange =
+		APPLIED in document ? cf !== undefined : cf && appliedNames(document, cf).length > 0;
+	return file === ".zattrs" && mayChange ? `${folder}.zarray` : undefined;
+}
+
 /**
- * Correcting either of `.zarray` and `.zattrs` can take both, and zarrita asks for one right after
- * the other. The first request leaves what it fetched here for the second, once. Nothing is cached
- * beyond that, so opening an array again sees the store as it is then.
+ * Resolves to the corrected document, or to `bytes` itself if it needs nothing. A web page is left
+ * to zarrita, which then tries the other format.
  */
-
-import { splitKey } from "./documents.ts";
-
-export type Fetched = Map<string, Uint8Array | undefined>;
-
-/** A second request that takes longer than this belongs to another opening. */
-const FRESH_MS = 1000;
-
-export class Siblings {
-	/** By the key that is expected next, oldest first. `owed` counts concurrent openings. */
-	readonly #waiting = new Map<string, { fetched: Fetched; owed: number; since: number }>();
-
-	/** What the request for the sibling of `key` fetched, if that was just now. */
-	take(key: string): Fetched | undefined {
-		for (const [expected, { since }] of this.#waiting) {
-			if (Date.now() - since <= FRESH_MS) break;
-			this.#waiting.delete(expected);
-		}
-		const entry = this.#waiting.get(key);
-		if (entry && --entry.owed === 0) this.#waiting.delete(key);
-		return entry?.fetched;
-	}
-
-	leave(key: string, fetched: Fetched): void {
-		const [folder, file] = splitKey(key);
-		if (file !== ".zarray" && file !== ".zattrs") return;
-		const expected = folder + (file === ".zarray" ? ".zattrs" : ".zarray");
-		const owed = (this.#waiting.get(expected)?.owed ?? 0) + 1;
-		this.#waiting.delete(expected);
-		this.#waiting.set(expected, { fetched, owed, since: Date.now() });
-	}
-
-	clear(): void {
-		this.#waiting.clear();
-	}
+export async function correctWithSibling(
+	key: string,
+	bytes: Uint8Array,
+	fetchSibling: (key: string) => Promise<Bytes>,
+	how: Corrector,
+): Promise<Uint8Array> {
+	if (isWebPage(bytes)) return bytes;
+	const parsed = parseDocument(key, bytes, how.mayBeRounded);
+	const wanted = siblingKey(key, parsed.value, how);
+	const found = wanted && (await fetchSibling(wanted));
+	// A page in place of attributes may hide a scale. In place of `.zarray`, it means a group.
+	const isAbsent = !found || (wanted.endsWith(".zarray") && isWebPage(found));
+	const sibling = isAbsent ? undefined : parseDocument(wanted, found, how.mayBeRounded).value;
+	return correctDocument(key, parsed, sibling, how) ?? bytes;
 }

@@ -1,146 +1,108 @@
 /** A store that shows zarrita corrected metadata, and never changes what is stored. */
 
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError, reading } from "../errors.ts";
-import type { CfOptions } from "./cf.ts";
-import { Documents, METADATA_KEY, splitKey } from "./documents.ts";
-import { refuseOmittedChunk, type ShardedArray, supplyOmittedChunks } from "./omitted-chunks.ts";
-import { type Fetched, Siblings } from "./siblings.ts";
+import { plainBytes } from "../arrays.ts";
+import { CodecError } from "../errors.ts";
+import type { ByteRange, Bytes, Store, ZarrArray } from "../io/objects.ts";
+import { keepingCodes } from "../zarrita/keep-codes.ts";
+import { METADATA_KEY, splitKey } from "./documents.ts";
+import { applyAll, type Extension, extend } from "./extension.ts";
+import { Openings } from "./openings.ts";
+import { type Options, readOptions, type StoreOptions } from "./options.ts";
+import { overriding } from "./overriding.ts";
+import { show } from "./show.ts";
+import { isConsolidated } from "./source.ts";
 import { refuseCorrected } from "./write-guard.ts";
 
-export type { CfOptions };
-
-export interface StoreOptions {
-	/** Unpacks arrays by their CF attributes, as xarray does. */
-	cf?: boolean | CfOptions | undefined;
-}
-
-type Key = `/${string}`;
-type Bytes = Uint8Array | undefined;
-
 interface ReadableStore {
-	get(key: Key, options?: never): Bytes | Promise<Bytes>;
-}
-
-interface AnyStore {
-	get(key: string, options?: unknown): Bytes | Promise<Bytes>;
-	getRange?(key: string, range: unknown, options?: unknown): Bytes | Promise<Bytes>;
-	set?(key: string, bytes: Uint8Array, options?: unknown): unknown;
-	contents?: unknown;
-	arrayExtensions?: unknown[];
+	get(key: `/${string}`, options?: never): Bytes | Promise<Bytes>;
 }
 
 /** The inner store, with `get`, `getRange` and `set` made asynchronous. */
-export type ScaleOffsetStore<Store> = {
-	[Member in keyof Store]: Member extends "get" | "getRange" | "set"
-		? Asynchronous<Store[Member], Member extends "set" ? undefined : Bytes>
-		: Store[Member];
+export type ScaleOffsetStore<Inner> = {
+	[Member in keyof Inner]: Member extends "get" | "getRange" | "set"
+		? Asynchronous<Inner[Member], Member extends "set" ? undefined : Bytes>
+		: Inner[Member];
 };
 
 type Asynchronous<Method, Result> = Method extends (...args: infer Args) => unknown
 	? (...args: Args) => Promise<Result>
 	: Method;
 
-function readOptions(options: unknown): CfOptions | undefined {
-	const { cf = false, ...others } = isRecord(options) ? options : { cf: null };
-	const { dataType, validRange = false, ...extra } = isRecord(cf) ? cf : ({} as CfOptions);
-	if (
-		Object.keys({ ...others, ...extra }).length > 0 ||
-		!(typeof cf === "boolean" || isRecord(cf)) ||
-		!(dataType === undefined || dataType === "float32" || dataType === "float64") ||
-		typeof validRange !== "boolean"
-	) {
-		throw new CodecError(
-			"invalid_config",
-			'the options must be { cf: true } or { cf: { dataType: "float32" | "float64", ' +
-				"validRange: boolean } }",
-		);
-	}
-	return cf ? { dataType, validRange } : undefined;
-}
+/** Working out this many arrays takes about as long as one request does. */
+const MOST_ARRAYS_AT_ONCE = 500;
 
 /** The stored bytes behind each corrected document, should it be written back unchanged. */
 const originals = new WeakMap<Uint8Array, Uint8Array>();
+
+/** What each wrapper's extension stands for, so that a wrapper around it can take its place. */
+const wrapperExtensions = new WeakMap<object, { options: Options; inner: Extension[] }>();
+
+/** An outer wrapper's options replace an inner one's, which serve where it gives none. */
+function combined(own: Options, store: Store) {
+	const extensions = (store.arrayExtensions ?? []) as Extension[];
+	const { options } = extensions.map((each) => wrapperExtensions.get(each)).find(Boolean) ?? {};
+	return {
+		options: { cf: own.cf ?? options?.cf, pool: own.pool ?? options?.pool },
+		inner: extensions.flatMap((each) => wrapperExtensions.get(each)?.inner ?? [each]),
+	};
+}
 
 /**
  * Wraps a store so that zarrita reads what Python would. Call `register` as well. With
  * `withConsolidatedMetadata`, this wrapper goes innermost.
  */
-export function withScaleOffset<Store extends ReadableStore>(
-	store: Store,
-	options: StoreOptions = {},
-): ScaleOffsetStore<Store> {
-	const inner = store as AnyStore;
+export function withScaleOffset<Inner extends ReadableStore>(
+	store: Inner,
+	storeOptions: StoreOptions = {},
+): ScaleOffsetStore<Inner> {
+	const inner = store as Store;
 	if (typeof inner?.get !== "function") {
 		const message = "withScaleOffset takes a store with a get method; await it if it is a promise";
 		throw new CodecError("invalid_input", message);
 	}
-	const cf = reading("the options", "invalid_config", () => readOptions(options));
-	// Only consolidated stores list their contents, and they have parsed the JSON already.
-	const documents = new Documents(cf, typeof inner.contents === "function");
-	const siblings = new Siblings();
+	const stack = combined(readOptions(storeOptions), inner);
+	const { options } = stack;
+	const mayBeRounded = isConsolidated(inner);
+	const corrector = { cf: options.cf, mayBeRounded, mostAtOnce: MOST_ARRAYS_AT_ONCE, show };
+	const openings = new Openings(inner, corrector);
 
-	async function getDocument(key: string, requestOptions: unknown): Promise<Bytes> {
-		const handedOver = siblings.take(key);
-		const fetched: Fetched = new Map(handedOver);
-		const read = async (wanted: string) => {
-			if (!fetched.has(wanted)) fetched.set(wanted, await inner.get(wanted, requestOptions));
-			return fetched.get(wanted);
-		};
-		const stored = await read(key);
-		const corrected = stored && (await documents.correct(key, stored, read));
-		if (cf && !handedOver) siblings.leave(key, fetched);
-		if (stored && corrected) originals.set(corrected, originals.get(stored) ?? stored);
-		return corrected;
+	async function extension(array: ZarrArray): Promise<ZarrArray> {
+		const source = await openings.sourceOf(array);
+		return source ? extend(array, source, options, stack.inner) : applyAll(array, stack.inner);
+	}
+	wrapperExtensions.set(extension, stack);
+
+	async function get(key: string, requestOptions?: unknown): Promise<Bytes> {
+		if (!METADATA_KEY.test(key)) return asPlain(await inner.get(key, requestOptions));
+		const { stored, shown } = await openings.get(key, requestOptions);
+		if (stored && shown) originals.set(shown, originals.get(stored) ?? stored);
+		return shown;
 	}
 
-	/** zarrita passes each array that it opens through the store's `arrayExtensions`. */
-	function extendArray(array: ShardedArray): ShardedArray {
-		const value = documents.omittedValues.get(array.path.replace(/\/?$/, "/"));
-		if (value !== undefined) supplyOmittedChunks(array, value);
-		return array;
+	async function getRange(key: string, range: ByteRange, requestOptions?: unknown) {
+		return asPlain(await inner.getRange?.(key, range, requestOptions));
 	}
 
-	const overrides: Record<PropertyKey, unknown> = {
-		__proto__: null,
-		async get(key: string, requestOptions?: unknown) {
-			if (METADATA_KEY.test(key)) return getDocument(key, requestOptions);
-			documents.checkChunk(key);
-			return inner.get(key, requestOptions);
-		},
-		async getRange(key: string, range: unknown, requestOptions?: unknown) {
-			documents.checkChunk(key);
-			refuseOmittedChunk(key, range);
-			return inner.getRange?.(key, range, requestOptions);
-		},
-		async set(key: string, bytes: Uint8Array, ...rest: [unknown?]) {
-			if (!METADATA_KEY.test(key)) {
-				documents.checkChunk(key);
-				await inner.set?.(key, bytes, ...rest);
-				return;
-			}
-			const original = originals.get(bytes);
-			if (!original) await refuseCorrected(key, bytes, async () => inner.get(key));
-			await inner.set?.(key, original ?? bytes, ...rest);
-			documents.forget(splitKey(key)[0]);
-			siblings.clear();
-		},
-	};
+	async function set(key: string, bytes: Uint8Array, ...rest: [unknown?]): Promise<void> {
+		const readStored = async () => inner.get(key);
+		if (!METADATA_KEY.test(key)) {
+			await inner.set?.(key, await keepingCodes(bytes, readStored), ...rest);
+			return;
+		}
+		const original = originals.get(bytes);
+		if (!original) await refuseCorrected(key, bytes, readStored);
+		await inner.set?.(key, original ?? bytes, ...rest);
+		openings.forget(splitKey(key)[0]);
+	}
 
-	// A plain target, because a proxy may not misreport the members of a frozen store.
-	return new Proxy({} as ScaleOffsetStore<Store>, {
-		get(_, member) {
-			if (member === "arrayExtensions") return [extendArray, ...(inner.arrayExtensions ?? [])];
-			const value = Reflect.get(store, member);
-			return typeof value === "function" ? (overrides[member] ?? value.bind(store)) : value;
-		},
-		set: (_, member, value) => Reflect.set(store, member, value),
-		has: (_, member) => member in store,
-		ownKeys: () => Reflect.ownKeys(store),
-		getPrototypeOf: () => Reflect.getPrototypeOf(store),
-		getOwnPropertyDescriptor(_, member) {
-			const descriptor = Reflect.getOwnPropertyDescriptor(store, member);
-			return descriptor && { ...descriptor, configurable: true };
-		},
-	});
+	return overriding(store, {
+		get,
+		...(inner.getRange && { getRange }),
+		...(inner.set && { set }),
+		arrayExtensions: [extension],
+	}) as ScaleOffsetStore<Inner>;
+}
+
+function asPlain(bytes: Bytes): Bytes {
+	return bytes && plainBytes(bytes);
 }

@@ -23,13 +23,30 @@ interface Truth {
 
 const TRUTH = Symbol();
 
-function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): { dataType: string; fillValue: unknown } {
-	if (meta.dataType === undefined && "data_type" in meta) {
-		throw new CodecError(
-			"invalid_config",
-			"this zarrita is too old to change a data type in a codec; upgrade to zarrita 0.7.1 or later",
-		);
-	}
+export function refuseOldZarrita(meta: CodecMeta): void {
+	if (meta.dataType !== undefined || !("data_type" in meta)) return;
+	throw new CodecError(
+		"invalid_config",
+		"this zarrita is too old to change a data type in a codec; upgrade to zarrita 0.7.1 or later",
+	);
+}
+
+/** The meta after a filter that changes the type, and has no fill value to pass on. */
+export function showingType(meta: CodecMeta, dataType: string): CodecMeta {
+	refuseOldZarrita(meta);
+	const shownAs = dataType === "float16" && !Float16 ? "uint16" : dataType;
+	return {
+		...meta,
+		dataType: shownAs,
+		[TRUTH]: { shownAs, dataType, hasFill: false },
+	} as CodecMeta;
+}
+
+export function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): {
+	dataType: string;
+	fillValue: unknown;
+} {
+	refuseOldZarrita(meta);
 	const truth = meta[TRUTH];
 	// A foreign codec that changed the type has also copied our key, which no longer holds.
 	if (truth?.shownAs !== meta.dataType)

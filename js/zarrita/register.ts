@@ -1,126 +1,108 @@
-/**
- * The registry entries. zarrita builds a pipeline one codec at a time, threading a meta object
- * through them. Ours pass their run along in it: the first of a run does the work of all.
- */
+/** Puts this package's entries in zarrita's registry. */
 
+import type { Loader } from "../compressors/run.ts";
+import { isRecord } from "../core/snapshot.ts";
 import { CodecError, reading } from "../errors.ts";
-import { CAST_VALUE, CF, CF_FILTER, LEGACY, LEGACY_FILTER, SCALE_OFFSET } from "../names.ts";
-import type { Chunk } from "../types.ts";
+import {
+	BYTE_CODECS,
+	CAST_VALUE,
+	COMPRESSORS,
+	LEGACY,
+	NUMCODECS,
+	PRIVATE_CODEC,
+	SCALE_OFFSET,
+	shortName,
+	TYPED_FILTERS,
+} from "../names.ts";
 import type { CodecMeta } from "./codecs.ts";
-import { Run } from "./run.ts";
+import { createFilterEntry } from "./filter-entries.ts";
+import { createPackingEntry } from "./packing-entries.ts";
+import { createPrivateCodec, type PrivateSettings } from "./private-codec.ts";
+import { othersEntry, type Registry, remember, replacedBy } from "./registration.ts";
 
-/** The part of `zarr.registry` that `register` uses. */
-interface Registry<Loader> {
-	get(name: string): Loader | undefined;
-	set(name: string, loader: Loader): unknown;
-	delete(name: string): unknown;
+export interface RegisterOptions {
+	/** False leaves the entries of blosc, zstd, zlib, gzip and lz4 alone. */
+	compressors?: boolean | undefined;
 }
 
-/** Each name in the registry, and the codec that Rust knows it as. */
-const CODECS: [name: string, codec: string][] = [
-	[SCALE_OFFSET, SCALE_OFFSET],
-	[CAST_VALUE, CAST_VALUE],
-	[LEGACY, LEGACY],
-	[`numcodecs.${LEGACY_FILTER}`, LEGACY],
-	[`numcodecs.${CF_FILTER}`, CF],
+const bothSpellings = (name: string) => [name, NUMCODECS + name];
+
+/** Names that zarrita has no entry for. One that is there is the application's, and is kept. */
+const NOT_IN_ZARRITA = [
+	...["astype", "quantize", "fletcher32"].flatMap(bothSpellings),
+	...["shuffle", "delta", `${NUMCODECS}crc32c`, shortName(LEGACY)],
 ];
 
-const PREVIOUS = Symbol();
-type LinkedMeta = CodecMeta & { [PREVIOUS]?: { run: Run; position: number } };
+type Create = (name: string, configuration: unknown, meta: CodecMeta, earlier?: Loader) => unknown;
 
-const ourLoaders = new WeakSet<object>();
-
-function createStage(
-	registry: Registry<unknown>,
-	[name, codec]: [string, string],
-	configuration: unknown,
-	meta: LinkedMeta,
-) {
-	const previous = meta[PREVIOUS];
-	const position = (meta.codecs ?? []).findIndex(
-		(entry, index) =>
-			index > (previous?.position ?? -1) &&
-			entry?.name === name &&
-			entry.configuration === configuration,
-	);
-	const joins = previous !== undefined && position > 0 && position === previous.position + 1;
-	const run = joins ? previous.run : new Run(meta);
-	try {
-		run.append({ ...meta.codecs?.[position], name: codec, configuration }, position, meta.dataType);
-	} catch (error) {
-		throw suspectRoundedFill(error as CodecError, run.meta.fillValue);
-	}
-	const { codec: soFar } = run;
-	const encodedMeta = soFar.getEncodedMeta(run.meta);
-
-	refuseUnparsedFill(meta.fillValue, name);
-	if (encodedMeta.dataType !== soFar.chain.summary.encoded.name) {
-		const isForeign = (later: string) => !ourLoaders.has(Object(registry.get(later)));
-		const misled = meta.codecs
-			?.slice(position + 1)
-			.find(
-				(later) => /delta$|^scale_offset$|^cast_value$/.test(later.name) && isForeign(later.name),
-			);
-		if (misled) {
-			const message = `${misled.name} cannot compute in ${soFar.chain.summary.encoded.name}`;
-			throw new CodecError("invalid_config", `${message}; remove it`, { codec: misled.name });
-		}
-	}
-	return {
-		kind: "array_to_array",
-		encode: (chunk: Chunk) => (joins ? chunk : run.encode(chunk)),
-		decode: (chunk: Chunk) => (joins ? chunk : run.decode(chunk)),
-		getEncodedMeta: () => ({ ...encodedMeta, [PREVIOUS]: { run, position } }),
-		computeEncodedSize: (bytes: number) => (joins ? bytes : run.codec.computeEncodedSize(bytes)),
-		toJSON: () => soFar.chain.toJSON().at(-1),
-	};
-}
-
-/** Only the fill value is encoded this early, and zarrita rounds a long one while parsing. */
-function suspectRoundedFill(error: CodecError, fillValue: unknown): CodecError {
-	const isLong = typeof fillValue === "bigint" && !Number.isSafeInteger(Number(fillValue));
-	if (!isLong || error.code !== "out_of_range") return error;
-	const hint = "If zarrita rounded the fill value, open the store through withScaleOffset";
-	return new CodecError(error.code, `${error.message}. ${hint}`, error);
-}
-
-/** zarrita fills unwritten chunks with `Number("0x7fc00000")`, and never asks a codec. */
-function refuseUnparsedFill(fillValue: unknown, codec: string): void {
-	if (typeof fillValue === "string" && /^0x0*[1-9a-f]/i.test(fillValue)) {
-		throw new CodecError(
-			"invalid_config",
-			`zarrita misreads the hexadecimal fill value "${fillValue}"; open the store through ` +
-				"withScaleOffset",
-			{ codec },
-		);
-	}
+function entriesFor(registry: Registry, compressors: boolean): [string[], Create][] {
+	const isWanted = (name: string) => compressors || !COMPRESSORS.some((each) => each === name);
+	return [
+		[
+			[SCALE_OFFSET, CAST_VALUE, ...bothSpellings(shortName(LEGACY))],
+			(name, configuration, meta) =>
+				createPackingEntry(
+					registry,
+					[name, LEGACY.endsWith(name) ? LEGACY : name],
+					configuration,
+					meta,
+				),
+		],
+		[
+			[...TYPED_FILTERS, ...BYTE_CODECS.filter(isWanted)].flatMap(bothSpellings),
+			(name, configuration, meta, earlier) =>
+				createFilterEntry({ name, configuration }, meta, earlier),
+		],
+		[
+			bothSpellings(PRIVATE_CODEC),
+			(_, settings, meta) => createPrivateCodec(settings as PrivateSettings, meta),
+		],
+	];
 }
 
 /**
- * Puts this package's codecs in zarrita's registry. Compiles nothing.
+ * Puts this package's codecs, filters, checksums and decoders in zarrita's registry. Compiles and
+ * fetches nothing.
  *
  * @returns A function that restores the previous entries.
  */
-export function register<Loader>(registry: Registry<Loader>): () => void {
+export function register<Entry>(
+	registry: Registry<Entry>,
+	options: RegisterOptions = {},
+): () => void {
 	if (![registry?.get, registry?.set, registry?.delete].every((x) => typeof x === "function")) {
 		throw new CodecError(
 			"invalid_input",
 			"register takes zarrita's registry: register(zarr.registry)",
 		);
 	}
-	const replaced = CODECS.map((names): [string, Loader | undefined] => {
-		const fromConfig = (configuration: unknown, meta: CodecMeta) =>
-			reading("meta", "invalid_config", () => createStage(registry, names, configuration, meta));
-		const loader = async () => ({ kind: "array_to_array", fromConfig });
-		const before = registry.get(names[0]);
-		ourLoaders.add(loader);
-		registry.set(names[0], loader as Loader);
-		return [names[0], before];
-	});
-	return () => {
-		for (const [name, before] of replaced.splice(0)) {
-			if (before === undefined) registry.delete(name);
-			else registry.set(name, before);
+	// Anything but an object is ignored, as the index is in `registries.forEach(register)`.
+	const { compressors = true, ...others } = isRecord(options) ? options : {};
+	if (typeof compressors !== "boolean" || Object.keys(others).length > 0) {
+		throw new CodecError("invalid_config", "register's one option is { compressors: false }");
+	}
+	const before = new Map<string, Entry | undefined>();
+	const replaced = new Map<string, Loader | undefined>();
+	for (const [names, create] of entriesFor(registry, compressors)) {
+		for (const name of names) {
+			const earlier = othersEntry(registry, name);
+			if (earlier && NOT_IN_ZARRITA.includes(name)) continue;
+			const fromConfig = (configuration: unknown, meta: CodecMeta) =>
+				reading("meta", "invalid_config", () => create(name, configuration, meta ?? {}, earlier));
+			const kind = BYTE_CODECS.includes(shortName(name)) ? "bytes_to_bytes" : "array_to_array";
+			const loader = async () => ({ kind, fromConfig });
+			replacedBy.set(loader, earlier);
+			replaced.set(name, earlier);
+			before.set(name, registry.get(name));
+			registry.set(name, loader as Entry);
 		}
+	}
+	remember(registry, replaced);
+	return () => {
+		for (const [name, entry] of before) {
+			if (entry === undefined) registry.delete(name);
+			else registry.set(name, entry);
+		}
+		before.clear();
 	};
 }

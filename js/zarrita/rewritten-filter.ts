@@ -4,17 +4,13 @@
  */
 
 import { Chain, type CodecSpec } from "../core/chain.ts";
-import { isRecord } from "../core/snapshot.ts";
+import { settingsOf } from "../layout/codec-list.ts";
 import { BYTES, CAST_VALUE, SCALE_OFFSET } from "../names.ts";
 import type { CodecMeta } from "./codecs.ts";
 
-function settings(codec: CodecSpec | undefined): Record<string, unknown> {
-	return isRecord(codec?.configuration) ? codec.configuration : {};
-}
-
 /** zarr-python would leave the default rounding out. */
 function isFilterCast(codec: CodecSpec | undefined): boolean {
-	const { rounding, out_of_range, data_type, ...others } = settings(codec);
+	const { rounding, out_of_range, data_type, ...others } = settingsOf(codec);
 	return (
 		codec?.name === CAST_VALUE &&
 		rounding === "nearest-even" &&
@@ -29,7 +25,7 @@ export function rewrittenFilter(
 	codecs: readonly CodecSpec[],
 	position: number,
 ): { scale: number; offset: number; astype?: unknown } | undefined {
-	const { scale, offset, ...others } = settings(codecs[position]);
+	const { scale, offset, ...others } = settingsOf(codecs[position]);
 	if (codecs[position]?.name !== SCALE_OFFSET || Object.keys(others).length > 0) return undefined;
 	if (typeof scale !== "number" || typeof offset !== "number") return undefined;
 	if (codecs.some((codec) => codec?.name === CAST_VALUE && !isFilterCast(codec))) return undefined;
@@ -38,8 +34,13 @@ export function rewrittenFilter(
 	const bytes = codecs.find((codec) => codec?.name === BYTES);
 	const next = codecs[position + 1];
 	if (!isFilterCast(next)) return bytes ? undefined : { scale, offset };
-	if (bytes && settings(bytes).endian !== "big") return undefined;
-	return { scale, offset, astype: settings(next).data_type };
+	if (bytes && settingsOf(bytes).endian !== "big") return undefined;
+	return { scale, offset, astype: settingsOf(next).data_type };
+}
+
+/** Whether the registry's entries would take part of a v3 list for the filter. */
+export function looksRewritten(codecs: readonly CodecSpec[]): boolean {
+	return codecs.some((_, position) => rewrittenFilter(codecs, position));
 }
 
 /**
@@ -51,7 +52,7 @@ export function bigEndianFilter(
 	{ codecs = [], dataType, fillValue }: CodecMeta,
 	position: number,
 ): ReturnType<typeof rewrittenFilter> {
-	if (position !== 0 || codecs[1]?.name !== BYTES || settings(codecs[1]).endian !== "big") return;
+	if (position !== 0 || codecs[1]?.name !== BYTES || settingsOf(codecs[1]).endian !== "big") return;
 	if (!/int(16|32)$/.test(dataType)) return;
 	const alone = codecs.slice(0, 1);
 	try {

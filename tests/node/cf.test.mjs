@@ -209,7 +209,7 @@ test("an attribute that cannot be understood names its array, and spares the gro
 		{ _FillValue: {} },
 		{ missing_value: [1, "n/a"] },
 		{ _Unsigned: "yes" },
-		{ _Unsigned: true },
+		{ _Unsigned: 2 },
 		{ valid_range: [1] },
 		{ valid_range: [9, 1] },
 		{ valid_min: 185.16, scale_factor: 2 },

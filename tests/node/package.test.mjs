@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import binaryen from "binaryen";
 import * as product from "zarr-scale-offset";
-import { bundleOf, SIZE_BUDGET } from "../../bench/bundle-size.mjs";
+import { bundleOf, firstTileBytes, SIZE_BUDGETS } from "../../bench/bundle-size.mjs";
 import { failure, PACKED } from "../support/helpers.mjs";
 
 test("the exports are these", () => {
@@ -15,13 +15,18 @@ test("the exports are these", () => {
 		"FixedScaleOffset",
 		"ScaleOffset",
 		"createChain",
+		"createPool",
 		"describe",
 		"init",
 		"isScalar",
+		"packingOf",
 		"planPacking",
+		"read",
 		"recycle",
 		"register",
 		"withScaleOffset",
+		"wrapFetch",
+		"write",
 	]);
 });
 
@@ -34,9 +39,12 @@ test("init takes the exported binary once it is compiled, and can be repeated", 
 	assert.equal(product.createChain({ dataType: "float32", codecs: PACKED }).encode(291.37), 1822);
 });
 
-test("a bundle of register keeps to the size budget", async () => {
-	const { gzipped } = await bundleOf("register");
-	assert.ok(gzipped <= SIZE_BUDGET, `${gzipped} bytes`);
+test("a page that draws its first CF tile keeps to the size budget", async () => {
+	for (const [compressor, budget] of Object.entries(SIZE_BUDGETS)) {
+		const { bytes, files } = await firstTileBytes(compressor);
+		assert.ok(bytes <= budget, `${compressor}: ${bytes} bytes`);
+		assert.equal(files.filter((name) => /^(lz4|zstd|deflate|blosc)-/.test(name)).length, 1, files);
+	}
 });
 
 test("the wrapper, its parser, CF and the planner drop out of a bundle that does not import them", async () => {
@@ -46,7 +54,6 @@ test("the wrapper, its parser, CF and the planner drop out of a bundle that does
 	];
 	for (const mark of [
 		"is not valid JSON",
-		"Quoted object key",
 		"_packing",
 		"_ARRAY_DIMENSIONS",
 		"storedType: string",
@@ -58,7 +65,13 @@ test("the wrapper, its parser, CF and the planner drop out of a bundle that does
 
 test("the module uses nothing that breaks bundlers or strict pages", async () => {
 	const { code } = await bundleOf(Object.keys(product));
-	assert.doesNotMatch(code, /\bfetch\(|\bimport\(|import\.meta|\beval\(|new Function|\brequire\(/);
+	assert.doesNotMatch(code, /\bfetch\(|import\.meta|\beval\(|new Function|\brequire\(/);
+	// Bundlers follow only an import of a literal path.
+	const imports = Array.from(code.matchAll(/\bimport\((.*?)\)/g), ([, path]) => path);
+	assert.deepEqual(
+		imports.sort(),
+		["deflate", "lz4", "zstd"].map((name) => `"./decoders/${name}.js"`),
+	);
 });
 
 // V8 inlines such a call, and Node 20 aborts if the caller is deoptimised while it is under way.

@@ -49,9 +49,6 @@ for (const [name, fixture] of Object.entries(STORES)) {
 			if (fixture.dataType === "float16" && !globalThis.Float16Array) {
 				return assert.rejects(opening, /float16|Not found/);
 			}
-			if (fixture.needs === "Float16Array" && !globalThis.Float16Array) {
-				return assert.rejects(zarr.get(await opening), /cannot compute in float16/);
-			}
 			await assertReadsAsPython(await opening, fixture);
 			assert.deepEqual(
 				bytesOfAll(store),

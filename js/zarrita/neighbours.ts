@@ -3,19 +3,17 @@
 import type { CodecSpec } from "../core/chain.ts";
 import { CodecError } from "../errors.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { Chunk, NumericArray, Scalar } from "../types.ts";
+import type { Chunk } from "../types.ts";
 import { type CodecMeta, ElementCodec } from "./codecs.ts";
 import { bigEndianFilter, rewrittenFilter } from "./rewritten-filter.ts";
 
-export class Run {
+export class Neighbours {
 	codec!: ElementCodec;
 	readonly #specs: CodecSpec[] = [];
 	#awaitsFilterCast = false;
 	#isAmbiguous = false;
-	/** The stored elements behind each decoded array, for chains that may drift. */
-	readonly #origins = new WeakMap<object, NumericArray>();
 
-	/** @param meta What the run's first codec was given. */
+	/** @param meta What the first of them was given. */
 	constructor(readonly meta: CodecMeta) {}
 
 	append(spec: CodecSpec, position: number, dataType: string): void {
@@ -34,12 +32,6 @@ export class Run {
 		this.codec = new ElementCodec(this.#specs, this.meta);
 	}
 
-	decode(chunk: Chunk): Chunk {
-		const decoded = this.codec.decode(chunk);
-		if (this.codec.chain.summary.mayDrift) this.#origins.set(decoded.data, chunk.data);
-		return decoded;
-	}
-
 	encode(chunk: Chunk): Chunk {
 		if (this.#isAmbiguous) {
 			throw new CodecError(
@@ -50,21 +42,13 @@ export class Run {
 				{ codec: SCALE_OFFSET },
 			);
 		}
-		const encoded = this.codec.encode(chunk);
-		// `zarr.set` edits a decoded array in place, so the cells that it left alone can be found.
-		const stored = this.#origins.get(chunk.data);
-		if (stored) {
-			this.codec.chain.array("decode", stored).forEach((before, index) => {
-				if (before === chunk.data[index]) encoded.data[index] = stored[index] as Scalar;
-			});
-		}
-		return encoded;
+		return this.codec.encode(chunk);
 	}
 }
 
 /**
- * The filter covers the cast that follows it. Until that cast proves to be ours and joins the run,
- * the run must hand on the type that the cast expects.
+ * The filter covers the cast that follows it. Until that cast proves to be ours and joins the
+ * others, they must hand on the type that the cast expects.
  */
 function undoFilterCast(astype: unknown, dataType: string): CodecSpec {
 	if (astype === dataType && !/int8$/.test(dataType)) {

@@ -1,0 +1,83 @@
+/** The decoders' wasm modules, each loaded when it is first needed. `decoders/` is the other side. */
+
+import { type Inlined, inlinedBytes } from "../core/inlined.ts";
+import { CodecError } from "../errors.ts";
+
+export type StreamFormat = "lz4" | "zstd" | "zlib" | "gzip";
+
+/** Each takes offsets into the module's buffer, and returns the bytes written or a failure. */
+type Exports = Record<
+	StreamFormat,
+	(from: number, length: number, to: number, room: number) => number
+> &
+	Record<Unshuffle, (from: number, to: number, length: number, size: number) => number> & {
+		memory: WebAssembly.Memory;
+		reserve(length: number): number;
+	};
+
+export type Unshuffle = "unshuffleBytes" | "unshuffleBits";
+
+/** What a decoder returns for a stream that holds more than the room that it was given. */
+export const TOO_LONG = -2;
+
+/** Wasm memory never shrinks, so an instance that has grown past this is not kept. */
+const KEPT_BYTES = 64 * 2 ** 20;
+
+const IMPORTS = {
+	lz4: () => import("../generated/lz4.ts"),
+	zstd: () => import("../generated/zstd.ts"),
+	deflate: () => import("../generated/deflate.ts"),
+} satisfies Record<string, () => Promise<Inlined>>;
+
+/** An instance, with a view of its buffer. It serves one chunk, without a pause. */
+export class Workspace {
+	readonly #address: number;
+
+	constructor(
+		readonly exports: Exports,
+		readonly length: number,
+	) {
+		this.#address = exports.reserve(length) >>> 0;
+		if (this.#address === 0) {
+			throw new CodecError("invalid_input", `there is no memory for a chunk of ${length} bytes`);
+		}
+	}
+
+	/** Any call into wasm may grow its memory, and detach an earlier view. */
+	view(start: number, length: number): Uint8Array {
+		return new Uint8Array(this.exports.memory.buffer, this.#address + start, length);
+	}
+}
+
+export class Decoder {
+	#kept: Exports | undefined;
+
+	constructor(readonly module: WebAssembly.Module) {}
+
+	/** Runs `work` with a buffer of `length` bytes. A view of it holds until the next call. */
+	withBuffer<Result>(length: number, work: (workspace: Workspace) => Result): Result {
+		const exports = this.#kept ?? (new WebAssembly.Instance(this.module).exports as Exports);
+		// Should a library trap, its instance is gone, and the next chunk gets a sound one.
+		this.#kept = undefined;
+		let isSound = true;
+		try {
+			return work(new Workspace(exports, length));
+		} catch (error) {
+			isSound = error instanceof CodecError;
+			throw error;
+		} finally {
+			if (isSound && exports.memory.buffer.byteLength <= KEPT_BYTES) this.#kept = exports;
+		}
+	}
+}
+
+const loaded: Partial<Record<keyof typeof IMPORTS, Promise<Decoder | undefined>>> = {};
+
+/** Resolves to undefined where the module cannot be fetched or compiled. */
+export function loadDecoder(format: StreamFormat): Promise<Decoder | undefined> {
+	const name = format === "zlib" || format === "gzip" ? "deflate" : format;
+	loaded[name] ??= IMPORTS[name]()
+		.then(async (inlined) => new Decoder(await WebAssembly.compile(inlinedBytes(inlined))))
+		.catch(() => undefined);
+	return loaded[name];
+}

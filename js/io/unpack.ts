@@ -1,0 +1,106 @@
+/** One chunk, from its stored bytes to the selected cells of a result. */
+
+import { elementCount } from "../arrays.ts";
+import type { Fallbacks } from "../compressors/run.ts";
+import { allocate } from "../core/recycle.ts";
+import { scalarOf, sizeOf } from "../data-types.ts";
+import type { Blank, Layout } from "../layout/types.ts";
+import { checkLength, decodeStages } from "../stages/run.ts";
+import type { DataType } from "../types.ts";
+import { chainOf, codeOf, conversion, elementOf } from "./chains.ts";
+import { type Cells, convertCells, copyCells, elementAt, type Stats } from "./transfer.ts";
+import { denseWindow, overlapTest, type Window } from "./window.ts";
+
+/** What to make of a layout's chunks. It is plain data, so a worker can be sent it. */
+export interface Unpacking {
+	layout: Layout;
+	resultType: DataType;
+	/** The codes as they are, not unpacked. */
+	keepsCodes: boolean;
+}
+
+/** Takes values that are already unpacked to the result's type. */
+export function placeValues(
+	from: Cells,
+	fromType: DataType,
+	to: Cells,
+	toType: DataType,
+	stats?: Stats,
+) {
+	if (fromType === toType && !stats) return copyCells(from, to, sizeOf(toType));
+	const chain = conversion(toType, fromType);
+	convertCells(from, to, { chain, direction: "decode", stats, indexOf: Number });
+}
+
+/** The same element for each cell of a window. */
+export function repeated(bytes: Uint8Array, { counts }: Window): Cells {
+	return { bytes, window: { offset: 0, counts, strides: counts.map(() => 0) } };
+}
+
+export function placeBlank(unpacking: Unpacking, blank: Blank, to: Cells, stats?: Stats): void {
+	const { layout, resultType, keepsCodes } = unpacking;
+	const { dataType } = layout;
+	const bytes = keepsCodes
+		? codeOf(layout, blank)
+		: elementOf(dataType, scalarOf(dataType, blank.value));
+	placeValues(
+		repeated(bytes, to.window),
+		keepsCodes ? resultType : dataType,
+		to,
+		resultType,
+		stats,
+	);
+}
+
+/**
+ * @param target Asked for once the chunk is decompressed. It throws if the result is not wanted
+ * any more.
+ */
+export function unpack(
+	{ layout, resultType, keepsCodes }: Unpacking,
+	{ bytes, window }: Cells,
+	target: () => Cells,
+	fallbacks: Fallbacks,
+	stats?: Stats,
+): Promise<void> {
+	const { elementCodecs, storedType, stages, chunkShape } = layout;
+	const chain = elementCodecs.length > 0 && chainOf(layout, keepsCodes ? undefined : resultType);
+	const size = sizeOf(storedType);
+	const overlaps = overlapTest(window);
+	return decodeStages(stages, bytes, {
+		fallbacks,
+		wanted: (start, end) => overlaps(Math.floor(start / size), Math.ceil(end / size)),
+		use(codes) {
+			checkLength(codes, elementCount(chunkShape), size);
+			const from = { bytes: codes, window };
+			if (!chain || keepsCodes) {
+				placeValues(from, keepsCodes ? resultType : storedType, target(), resultType, stats);
+			} else {
+				const indexOf = (place: number) => elementAt(window, place);
+				convertCells(from, target(), { chain, direction: "decode", stats, indexOf });
+			}
+		},
+	});
+}
+
+/** Room for `count` results, one after another. `recycle` takes it back. */
+export function freshCells(resultType: DataType, count: number): Cells {
+	const bytes = new Uint8Array(allocate(count * sizeOf(resultType), true));
+	return { bytes, window: denseWindow(count) };
+}
+
+/** Unpacks the selected cells into an array of their own, which is made only for a sound chunk. */
+export async function unpackDense(
+	unpacking: Unpacking,
+	stored: Cells,
+	fallbacks: Fallbacks,
+	stats?: Stats,
+) {
+	let result: Cells | undefined;
+	const target = () => {
+		result = freshCells(unpacking.resultType, elementCount(stored.window.counts));
+		return result;
+	};
+	await unpack(unpacking, stored, target, fallbacks, stats);
+	return (result as Cells).bytes;
+}

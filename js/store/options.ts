@@ -1,0 +1,44 @@
+/** The options of `withScaleOffset` and `wrapFetch`. */
+
+import { isRecord } from "../core/snapshot.ts";
+import { CodecError, reading } from "../errors.ts";
+import type { CfOptions } from "../layout/types.ts";
+import { checkPool, type Pool } from "../workers/pool.ts";
+
+export interface StoreOptions {
+	/** Unpacks arrays by their CF attributes, as xarray does. */
+	cf?: boolean | CfOptions | undefined;
+	/** Its arrays decode in workers, under `zarr.get` and `getChunk` too. */
+	pool?: Pool | undefined;
+}
+
+/** What is undefined here is left to a wrapper further in. */
+export interface Options {
+	cf: CfOptions | false | undefined;
+	pool: Pool | undefined;
+}
+
+function check(options: unknown): Options {
+	const { cf, pool, ...others } = isRecord(options) ? options : { cf: null, pool: undefined };
+	const { dataType, validRange, nanFill, maskFillValue, ...extra } = isRecord(cf)
+		? cf
+		: ({} as CfOptions);
+	const flags = [isRecord(cf) || cf, validRange, nanFill, maskFillValue];
+	if (
+		Object.keys({ ...others, ...extra }).length > 0 ||
+		!flags.every((flag) => flag === undefined || typeof flag === "boolean") ||
+		!(dataType === undefined || dataType === "float32" || dataType === "float64")
+	) {
+		throw new CodecError(
+			"invalid_config",
+			'the options are { cf, pool }, where cf is true, or { dataType: "float32" | "float64" } ' +
+				"with any of the booleans validRange, nanFill and maskFillValue",
+		);
+	}
+	checkPool(pool, "invalid_config");
+	return { cf: cf && { dataType, validRange, nanFill, maskFillValue }, pool } as Options;
+}
+
+export function readOptions(options: unknown): Options {
+	return reading("the options", "invalid_config", () => check(options));
+}

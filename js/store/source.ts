@@ -1,0 +1,103 @@
+/** What an array's metadata says in the store, whether or not a wrapper has corrected it since. */
+
+import { isRecord } from "../core/snapshot.ts";
+import { folderOf, type Store, type ZarrArray } from "../io/objects.ts";
+import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, pick, VALID_RANGE } from "../layout/cf.ts";
+import { isV2 } from "../layout/layout.ts";
+import type { CfOptions, Documents, JsonObject } from "../layout/types.ts";
+import { NUMCODECS, PRIVATE_CODEC, SHARDING } from "../names.ts";
+import { isWebPage, isWrittenAsFloat, parseDocument, untagged } from "./json.ts";
+
+/** A corrected document carries its source in the configuration of the private codec. */
+export interface Source extends Documents {
+	/** The options that it was corrected with. */
+	cf?: CfOptions | undefined;
+	/** Whether attributes were moved under `_packing`. */
+	isApplied?: boolean | undefined;
+}
+
+/** Where applied attributes go, so that an application's own loop does not scale twice. */
+export const APPLIED = "_packing";
+
+export function withApplied(attributes: JsonObject, cf: CfOptions): JsonObject {
+	const names = appliedNames(attributes, cf);
+	if (names.length === 0) return attributes;
+	const moved = APPLIED in attributes ? [...names, APPLIED] : names;
+	const others = Object.keys(attributes).filter((name) => !moved.includes(name));
+	return { ...pick(attributes, others), [APPLIED]: pick(attributes, moved) };
+}
+
+/** The attributes as they are stored. */
+export function withoutApplied(attributes: JsonObject, source: Source): JsonObject {
+	const { [APPLIED]: applied, ...others } = attributes;
+	return source.isApplied && isRecord(applied) ? { ...others, ...applied } : attributes;
+}
+
+function carriedSource(array: JsonObject): Source | undefined {
+	const list = isV2(array) ? array.filters : array.codecs;
+	for (const entry of Array.isArray(list) ? list : []) {
+		if (entry?.id === PRIVATE_CODEC) return entry.source;
+		if (entry?.name === NUMCODECS + PRIVATE_CODEC) return entry.configuration?.source;
+		if (entry?.name === SHARDING)
+			return carriedSource({ ...entry.configuration, node_type: "array" });
+	}
+	return undefined;
+}
+
+/** Whether a document was corrected with `cf`, and so needs no `.zattrs` beside it. */
+export function carriesAttributes(array: JsonObject): boolean {
+	return carriedSource(array)?.cf !== undefined;
+}
+
+/** Marks a corrected document. An edited copy keeps the mark, by which it is kept out of stores. */
+export const CORRECTED = "zarr-scale-offset.corrected";
+
+/**
+ * @param attributes In v2, those of `.zattrs`.
+ * @param mayBeRounded Whether the documents have been through `JSON.parse` and back.
+ */
+export function sourceOf(array: JsonObject, attributes: unknown, mayBeRounded: boolean): Source {
+	const carried = carriedSource(array);
+	if (carried?.cf && isRecord(carried.array) && isRecord(carried.attributes)) return carried;
+	const { attributes: own, [CORRECTED]: _, ...rest } = array;
+	const given = isV2(array) ? attributes : own;
+	const all = isRecord(given) ? given : {};
+	const relevant = pick(
+		all,
+		CF_ATTRIBUTES.filter((name) => name in all),
+	);
+	if (DIMENSIONS in all) relevant[DIMENSIONS] = true;
+	const isFloat = VALID_RANGE.some((name) => isWrittenAsFloat(all[name]));
+	return {
+		array: isRecord(carried?.array) ? carried.array : (untagged(rest) as JsonObject),
+		attributes: untagged(relevant) as JsonObject,
+		boundsSpelling: isFloat ? "float" : mayBeRounded ? "unknown" : undefined,
+	};
+}
+
+/** Only a consolidated store lists its contents, and it has parsed its documents already. */
+export function isConsolidated(store: object): boolean {
+	return typeof (store as Store).contents === "function";
+}
+
+/**
+ * Reads the source of an open array from its store. Undefined if it is not there.
+ *
+ * @param likelyV2 Saves asking for the other format first.
+ */
+export async function lookUp(array: ZarrArray, likelyV2 = DIMENSIONS in (array.attrs ?? {})) {
+	const store = array.store as Store;
+	const mayBeRounded = isConsolidated(store);
+	const failures: unknown[] = [];
+	for (const file of likelyV2 ? [".zarray", "zarr.json"] : ["zarr.json", ".zarray"]) {
+		const key = folderOf(array) + file;
+		// Some hosts refuse a missing key, so a failure counts only if the other format is absent.
+		const bytes = await (async () => store.get(key))().catch((error) => void failures.push(error));
+		if (!bytes || isWebPage(bytes)) continue;
+		const { value } = parseDocument(key, bytes, mayBeRounded);
+		if (file === ".zarray" || value.node_type === "array")
+			return sourceOf(value, array.attrs, mayBeRounded);
+	}
+	if (failures.length > 0) throw failures[0];
+	return undefined;
+}

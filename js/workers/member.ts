@@ -1,0 +1,94 @@
+/** One worker of a pool, Web or Node, and the tasks that it owes an answer. */
+
+import { CodecError } from "../errors.ts";
+import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./messages.ts";
+
+/** A Web Worker, or a worker of `node:worker_threads`. */
+export interface WorkerLike {
+	postMessage(message: never, transfer: never): void;
+	terminate(): unknown;
+}
+
+interface AnyWorker {
+	postMessage(message: ToWorker, transfer: ArrayBufferLike[]): void;
+	terminate(): unknown;
+	addEventListener?(type: string, listener: (event: MessageEvent & ErrorEvent) => void): void;
+	on?(type: string, listener: (value: never) => void): void;
+	ref?(): void;
+	unref?(): void;
+}
+
+export function workerFailure(reason: string, cause?: unknown): CodecError {
+	const advice = 'makeWorker must return a worker that runs "zarr-scale-offset/worker"';
+	return new CodecError("worker_failed", `${reason}; ${advice}`, { cause });
+}
+
+export class Member {
+	readonly #worker: AnyWorker;
+	readonly #owed = new Map<
+		number,
+		{ resolve(outcome: Outcome): void; reject(error: unknown): void }
+	>();
+	#nextId = 0;
+	hasEnded = false;
+
+	constructor(worker: WorkerLike) {
+		this.#worker = worker as AnyWorker;
+		const fail = (what: string) => (cause: { message?: string }) =>
+			this.end(
+				workerFailure(`a worker ${what}${cause?.message ? `: ${cause.message}` : ""}`, cause),
+			);
+		if (this.#worker.on) {
+			this.#worker.on("message", (message) => this.#receive(message));
+			this.#worker.on("error", fail("failed"));
+			this.#worker.on("messageerror", fail("sent an unreadable answer"));
+			this.#worker.on("exit", fail("exited"));
+		} else if (this.#worker.addEventListener) {
+			this.#worker.addEventListener("message", ({ data }) => this.#receive(data));
+			this.#worker.addEventListener("error", (event) => {
+				// It is reported through the reads. Deno would otherwise end the program.
+				event.preventDefault?.();
+				fail("failed, or could not be loaded")(event);
+			});
+			this.#worker.addEventListener("messageerror", fail("sent an unreadable answer"));
+		} else {
+			throw new TypeError("it returned no worker");
+		}
+	}
+
+	/** The tasks that it has not answered. */
+	get load(): number {
+		return this.#owed.size;
+	}
+
+	#receive(message: FromWorker | undefined): void {
+		if (message?.topic !== TOPIC) return;
+		if ("lock" in message) {
+			navigator.locks.request(message.lock, () => this.end(workerFailure("a worker has ended")));
+			return;
+		}
+		this.#owed.get(message.id)?.resolve(message.outcome);
+		this.#owed.delete(message.id);
+		// An idle Node worker must not keep the program running.
+		if (this.#owed.size === 0) this.#worker.unref?.();
+	}
+
+	/** The task's bytes are transferred. */
+	run(task: Task): Promise<Outcome> {
+		return new Promise((resolve, reject) => {
+			const id = this.#nextId++;
+			this.#worker.postMessage({ topic: TOPIC, id, task }, [task.stored.bytes.buffer]);
+			this.#worker.ref?.();
+			this.#owed.set(id, { resolve, reject });
+		});
+	}
+
+	/** Rejects what it owes. Resolves once a Node worker has stopped. */
+	async end(error: CodecError): Promise<void> {
+		if (this.hasEnded) return;
+		this.hasEnded = true;
+		for (const { reject } of this.#owed.values()) reject(error);
+		this.#owed.clear();
+		await this.#worker.terminate();
+	}
+}

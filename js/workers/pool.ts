@@ -1,0 +1,95 @@
+/** Unpacking chunks in workers. */
+
+import type { Fallbacks } from "../compressors/run.ts";
+import { CodecError, type ErrorCode } from "../errors.ts";
+import { addStats, type Cells, type Stats } from "../io/transfer.ts";
+import type { Unpacking } from "../io/unpack.ts";
+
+import { Member, type WorkerLike, workerFailure } from "./member.ts";
+import type { Outcome, Task } from "./messages.ts";
+
+export interface Pool {
+	/** The most workers that it runs. */
+	readonly size: number;
+	/** Ends the workers. Reads under way, and any later ones, are rejected. */
+	close(): Promise<void>;
+}
+
+const RUN = Symbol("run");
+type Running = Pool & { [RUN](task: Task): Promise<Outcome> };
+
+/** Fetching and copying stay on the calling thread, which cannot feed many more. */
+const MOST_BY_DEFAULT = 4;
+
+function defaultSize(): number {
+	const cores = globalThis.navigator?.hardwareConcurrency ?? 2;
+	return Math.max(1, Math.min(MOST_BY_DEFAULT, cores));
+}
+
+/**
+ * Makes a pool for `read` and the wrapper. Workers start on first use.
+ *
+ * @param makeWorker Returns a Web Worker or a Node worker that runs `zarr-scale-offset/worker`.
+ */
+export function createPool(makeWorker: () => WorkerLike, size: number = defaultSize()): Pool {
+	if (typeof makeWorker !== "function" || !(Number.isInteger(size) && size >= 1)) {
+		const message = "createPool takes a function that makes a worker, and a size of 1 or more";
+		throw new CodecError("invalid_input", message);
+	}
+	let members: Member[] = [];
+	let closed: CodecError | undefined;
+
+	function leastBusy(): Member {
+		members = members.filter(({ hasEnded }) => !hasEnded).sort((a, b) => a.load - b.load);
+		const [first] = members;
+		if (first && (first.load === 0 || members.length === size)) return first;
+		try {
+			members.push(new Member(makeWorker()));
+		} catch (cause) {
+			throw workerFailure(`a worker could not be started: ${(cause as Error)?.message}`, cause);
+		}
+		return members.at(-1) as Member;
+	}
+
+	const pool: Running = {
+		size,
+		[RUN]: async (task) => (closed ? Promise.reject(closed) : leastBusy().run(task)),
+		async close() {
+			const error = closed ?? new CodecError("worker_failed", "the pool is closed");
+			closed = error;
+			await Promise.all(members.map((member) => member.end(error)));
+		},
+	};
+	return pool;
+}
+
+export function checkPool(pool: unknown, code: ErrorCode): void {
+	if (pool === undefined || RUN in Object(pool)) return;
+	throw new CodecError(code, "pool must come from createPool");
+}
+
+/**
+ * The selected cells, one after another. Undefined if the chunk is for this thread, which alone
+ * has the registry's codecs.
+ */
+export async function unpackInPool(
+	pool: Pool,
+	unpacking: Unpacking,
+	{ bytes, window }: Cells,
+	fallbacks: Fallbacks,
+	stats?: Stats,
+): Promise<Uint8Array | undefined> {
+	const { stages } = unpacking.layout;
+	if (stages.some((stage) => stage.kind === "compressor" && fallbacks.isPreferred(stage.name)))
+		return;
+	// A copy, because the store may keep these bytes.
+	const stored = { bytes: bytes.slice(), window };
+	const outcome = await (pool as Running)[RUN]({ unpacking, stored, wantsStats: Boolean(stats) });
+	if ("error" in outcome) {
+		const { code, message, ...details } = outcome.error;
+		if (code === "invalid_config" || code === "wasm_unavailable") return;
+		throw new CodecError(code, message, details);
+	}
+	if (stats && outcome.stats) addStats(stats, outcome.stats);
+	return outcome.bytes;
+}
