@@ -1,6 +1,7 @@
 /** Hands data or a range to the planner in wasm. */
 
 import { isNumericArray, typeOfArray } from "./arrays.ts";
+import { readPlanned } from "./core/boundary.ts";
 import { call } from "./core/engine.ts";
 import { isRecord, snapshot } from "./core/snapshot.ts";
 import { elementsOf, stream } from "./core/stream.ts";
@@ -24,25 +25,50 @@ export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
 	max: Scalar;
 }
 
-export type PackingGoal =
-	{ maxError: number; storedType?: undefined } | { storedType: TypeSpelling; maxError?: undefined };
+type Target =
+	| {
+			maxError: number;
+			/** "size" takes the coarsest step within `maxError`; the default fills the stored type. */
+			prefer?: "precision" | "size" | undefined;
+			storedType?: undefined;
+	  }
+	| { storedType: TypeSpelling; prefer?: "precision" | undefined; maxError?: undefined };
+
+export type PackingGoal = Target & { convention?: "codecs" | undefined };
+export type CfPackingGoal = Target & { convention: "cf" };
 
 export interface Packing<D extends DataType = DataType> {
 	dataType: D;
+	/** `dataType` again, as `zarr.create` spells it. */
+	dtype: D;
 	/** Ready for `zarr.create`, with `bytes` last. Append a compressor if you want one. */
 	codecs: CodecMetadata[];
 	fillValue: ScalarOf<D>;
 	storedType: DataType;
-	/** No value of `dataType` in the range comes back further from itself than this. */
+	/** No value of the source's type in the range comes back further from itself than this. */
 	maxError: number;
+	/** Present if zarrita alone would round `fillValue` when it opens the array. */
+	requires?: "withScaleOffset";
 }
 
-function readGoal(goal: unknown): unknown {
-	const { maxError, storedType } = isRecord(goal) ? goal : ({} as Record<string, unknown>);
-	if (typeof maxError === "number" && storedType === undefined) return maxError;
-	if (typeof storedType === "string" && maxError === undefined) return storedType;
-	const message = "the goal must be either { maxError: number } or { storedType: string }";
-	throw new CodecError("invalid_input", message);
+/** An integer array, which unpacks as its attributes say. Its fill value is `_FillValue`. */
+export interface CfPacking extends Packing<`${"" | "u"}int${8 | 16 | 32}`> {
+	attributes: { scale_factor: number; add_offset: number; _FillValue: number };
+}
+
+function readGoal(goal: unknown): Record<string, unknown> {
+	const { maxError, storedType, prefer, convention } = isRecord(goal)
+		? goal
+		: ({} as Record<string, unknown>);
+	return snapshot({ maxError, storedType, prefer, convention }) as Record<string, unknown>;
+}
+
+/** `JSON.stringify` would turn NaN into null, and throw on a bigint. */
+function toJSON(this: Packing): object {
+	const number = Number(this.fillValue);
+	const isHeld =
+		typeof this.fillValue === "bigint" ? Number.isSafeInteger(number) : !Number.isNaN(number);
+	return { ...this, fillValue: isHeld ? number : String(this.fillValue) };
 }
 
 function readSource(source: unknown): [dataType: unknown, bounds: unknown] {
@@ -62,7 +88,8 @@ function readSource(source: unknown): [dataType: unknown, bounds: unknown] {
 	return [snapshot(source.dataType), snapshot([source.min, source.max])];
 }
 
-/** Chooses codecs and a fill value for data or a range, with a guaranteed error bound. */
+/** Chooses how to pack data or a range, with a guaranteed error bound. Spread it into `zarr.create`. */
+export function planPacking(source: NumericArray | PackingRange, goal: CfPackingGoal): CfPacking;
 export function planPacking<A extends NumericArray>(
 	data: A,
 	goal: PackingGoal,
@@ -71,13 +98,27 @@ export function planPacking<D extends TypeSpelling>(
 	range: PackingRange<D>,
 	goal: PackingGoal,
 ): Packing<NameOf<D>>;
+export function planPacking(
+	source: NumericArray | PackingRange,
+	goal: PackingGoal | CfPackingGoal,
+): Packing | CfPacking;
 export function planPacking(source: unknown, goal: unknown): Packing {
 	const target = reading("the goal", "invalid_input", () => readGoal(goal));
 	const range = reading("the source", "invalid_input", () => readSource(source));
-	const [own, [dataType, fillValue, storedType, maxError]] = call(() =>
-		planBounds(...range, target),
-	);
-	const all: CodecMetadata[] = [...own, { name: BYTES, configuration: { endian: "little" } }];
-	const codecs = all.map(({ name, configuration = {} }) => ({ name, configuration }));
-	return { dataType, codecs, fillValue, storedType, maxError };
+	const { codecs: own, ...facts } = call(() => readPlanned(planBounds(...range, target)));
+	const { dataType, fillValue } = facts;
+	const codecs = own.map(({ name, configuration = {} }) => ({ name, configuration }));
+	const cf = target.convention === "cf" ? codecs.pop()?.configuration : undefined;
+	delete cf?.storedType;
+	codecs.push({ name: BYTES, configuration: { endian: "little" } });
+	const isRounded = typeof fillValue === "bigint" && BigInt(Number(fillValue)) !== fillValue;
+	const plan: Packing = {
+		...facts,
+		dtype: dataType,
+		codecs,
+		...(cf && { attributes: cf }),
+		...(isRounded && { requires: "withScaleOffset" }),
+	};
+	// Not enumerable, so that a plan can still be cloned and compared.
+	return Object.defineProperty(plan, "toJSON", { value: toJSON });
 }

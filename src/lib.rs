@@ -47,7 +47,7 @@ pub use delta::Delta;
 pub use error::{Code, Error, Failure, Result};
 pub use kernels::{Runner, Stats};
 pub use linear::Linear;
-pub use packing::{Extent, Goal, Packing};
+pub use packing::{Convention, Extent, Goal, Packing};
 pub use program::Program;
 pub use types::DataType;
 pub use value::{Scalar, Value};

@@ -81,3 +81,19 @@ export interface Unpacked {
 export function readUnpacked([dataType, fillValue]: [DataType, Scalar]): Unpacked {
 	return { dataType, fillValue };
 }
+
+/** Under CF, `codecs` is the "cf" codec alone, and the array has the stored type. */
+export interface Planned {
+	codecs: { name: string; configuration?: Record<string, unknown> }[];
+	dataType: DataType;
+	fillValue: Scalar;
+	storedType: DataType;
+	maxError: number;
+}
+
+export function readPlanned(
+	tuple: [Planned["codecs"], [DataType, Scalar, DataType, number]],
+): Planned {
+	const [codecs, [dataType, fillValue, storedType, maxError]] = tuple;
+	return { codecs, dataType, fillValue, storedType, maxError };
+}

@@ -127,9 +127,7 @@ pub fn entry<J: Json>(to: DataType, range: RangeRule, nan_code: Option<Value>) -
         let nan = Value::Float(f64::NAN);
         let maps = J::new(View::Object);
         for (direction, key, result) in [("encode", nan, code), ("decode", code, nan)] {
-            let pairs = J::new(View::List(0));
-            pairs.push(J::pair(scalar::to_json(key), scalar::to_json(result)));
-            maps.set(direction, pairs);
+            maps.set(direction, J::one(J::pair(scalar::to_json(key), scalar::to_json(result))));
         }
         configuration.set("scalar_map", maps);
     }

@@ -45,11 +45,18 @@ pub trait Json: Sized {
         Self::new(View::Text(text.into()))
     }
 
+    /// Appends to a list, and returns it.
+    fn and(self, item: Self) -> Self {
+        self.push(item);
+        self
+    }
+
+    fn one(item: Self) -> Self {
+        Self::new(View::List(0)).and(item)
+    }
+
     fn pair(first: Self, second: Self) -> Self {
-        let pair = Self::new(View::List(0));
-        pair.push(first);
-        pair.push(second);
-        pair
+        Self::one(first).and(second)
     }
 }
 

@@ -1,8 +1,10 @@
 //! The range of values to pack: given, or found by scanning data.
 
 use crate::bytes::load_bits;
+use crate::chain::{Chain, Direction};
 use crate::config::{Json, scalar};
 use crate::error::{Code, Result, error};
+use crate::kernels::Stats;
 use crate::rounding::{RangeRule, Rounding};
 use crate::types::{DataType, FloatFormat};
 use crate::value::Value;
@@ -53,52 +55,40 @@ impl Extent {
 
     /// Widens the range to take in little-endian elements, passing over NaN.
     pub fn scan(&mut self, bytes: &[u8]) -> Result<()> {
-        let ends = match self.data_type {
-            DataType::FLOAT32 => ends(bytes, |element| f32::from_le_bytes(element).into()),
-            DataType::FLOAT64 => ends(bytes, f64::from_le_bytes),
-            _ => None,
-        };
-        if let Some(ends) = ends {
-            ends.into_iter().for_each(|end| self.include(Value::Float(end)));
-            return Ok(());
-        }
-        let size = self.data_type.size();
-        for index in 0..bytes.len() / size {
-            let value = self.data_type.read(load_bits(bytes, size, index));
-            if value.is_finite() {
-                self.include(value);
-            } else if !value.is_nan() {
+        let (data_type, size) = (self.data_type, self.data_type.size());
+        if let Some(format) = data_type.as_float().filter(|format| format.has_infinity()) {
+            let (infinity, sign) = (format.write(f64::INFINITY), 1 << format.sign_shift());
+            let bits_at = |index| load_bits(bytes, size, index);
+            if let Some(index) = (0..bytes.len() / size).find(|at| bits_at(*at) & !sign == infinity)
+            {
                 let error = error!(
                     NotFinite,
-                    "{value} has no place on a scale; only finite values and NaN can be packed, \
-                     so replace it with one of those"
+                    "{} has no place on a scale; only finite values and NaN can be packed, so \
+                     replace it with one of those",
+                    data_type.read(bits_at(index))
                 );
                 return Err(error.at(index));
             }
         }
+        let mut stats = Stats::of(data_type, bytes);
+        if let Some((min, max)) = self.seen {
+            stats.include(min);
+            stats.include(max);
+        }
+        self.seen = stats.ends;
         Ok(())
     }
 
-    fn include(&mut self, value: Value) {
-        let (min, max) = self.seen.get_or_insert((value, value));
-        if value < *min {
-            *min = value;
-        } else if value > *max {
-            *max = value;
-        }
+    /// What the ends of the range come back as, if they encode, and decode to finite values. Every
+    /// step is monotonic, so all values between them then do too, and none reaches a code beyond.
+    pub(super) fn round_trip<J: Json>(&self, codecs: &J) -> Option<(Value, Value)> {
+        let chain = Chain::new(self.data_type, codecs, None).ok()?;
+        let convert = |direction, bits| chain.runner(direction).ok()?.program().try_element(bits);
+        let back = |end| {
+            let code = convert(Direction::Encode, self.data_type.write(end))?;
+            Some(self.data_type.read(convert(Direction::Decode, code)?)).filter(|x| x.is_finite())
+        };
+        let (min, max) = self.bounds();
+        back(min).zip(back(max))
     }
-}
-
-/// The least and greatest of hardware floats, if both are finite.
-fn ends<const SIZE: usize>(bytes: &[u8], read: impl Fn([u8; SIZE]) -> f64) -> Option<[f64; 2]> {
-    let (mut min, mut max) = (f64::INFINITY, f64::NEG_INFINITY);
-    for value in bytes.as_chunks().0.iter().copied().map(read) {
-        if value < min {
-            min = value;
-        }
-        if value > max {
-            max = value;
-        }
-    }
-    (min.is_finite() && max.is_finite()).then_some([min, max])
 }

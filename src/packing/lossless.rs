@@ -3,7 +3,7 @@
 //! Integers have no lossy packing. That would need a fractional scale after a cast to float, and
 //! zarr-python refuses to open such an array: it checks every parameter against the array's type.
 
-use super::{Extent, list_of, survives};
+use super::extent::Extent;
 use crate::codecs::{cast_value, scale_offset};
 use crate::config::Json;
 use crate::rounding::{RangeRule, power_of_two};
@@ -17,7 +17,7 @@ fn cast<J: Json>(to: DataType) -> J {
 /// A cast alone, if the stored type has every value of a float type.
 pub fn floats<J: Json>(extent: &Extent, stored_type: DataType) -> Option<J> {
     let keeps_nan = !extent.may_hold_nan() || Extent::empty(stored_type).may_hold_nan();
-    (stored_type.contains(extent.data_type) && keeps_nan).then(|| list_of(vec![cast(stored_type)]))
+    (stored_type.contains(extent.data_type) && keeps_nan).then(|| J::one(cast(stored_type)))
 }
 
 /// The longest run of consecutive integers that a type holds.
@@ -40,18 +40,21 @@ pub fn integers<J: Json>(extent: &Extent, stored_type: DataType) -> Option<J> {
     }
     let shift = |offset| scale_offset::entry::<J>(Value::Int(offset), Value::Int(1));
     let offset = match () {
-        _ if bottom <= min && max <= top => return Some(list_of(vec![cast(stored_type)])),
+        _ if bottom <= min && max <= top => return Some(J::one(cast(stored_type))),
         _ if bottom <= 0 && max - min <= top => min,
         _ => min - bottom,
     };
     // The simplest recipe whose arithmetic stays inside its types.
-    let recipes = [
-        vec![shift(offset), cast(stored_type)],
-        vec![cast(DataType::INT32), shift(offset), cast(stored_type)],
-        vec![cast(DataType::INT64), shift(offset), cast(stored_type)],
-        vec![shift(min), cast(DataType::INT64), shift(offset - min), cast(stored_type)],
+    let recipe = |number| match number {
+        0 => J::one(shift(offset)).and(cast(stored_type)),
+        1 => J::pair(cast(DataType::INT32), shift(offset)).and(cast(stored_type)),
+        2 => J::pair(cast(DataType::INT64), shift(offset)).and(cast(stored_type)),
+        3 => {
+            let widened = J::pair(shift(min), cast(DataType::INT64));
+            widened.and(shift(offset - min)).and(cast(stored_type))
+        }
         // Only 64-bit storage gets here, and wrapping into it loses nothing.
-        vec![cast_value::entry(stored_type, RangeRule::Wrap, None)],
-    ];
-    recipes.into_iter().map(list_of).find(|codecs| survives(extent, codecs))
+        _ => J::one(cast_value::entry(stored_type, RangeRule::Wrap, None)),
+    };
+    (0..5).map(recipe).find(|codecs| extent.round_trip(codecs).is_some())
 }

@@ -1,4 +1,4 @@
-//! Lossy packing of floats: spread the range over the stored type's codes, and bound the error.
+//! Lossy packing of floats: choose an offset and a scale, and bound the error.
 //!
 //! A value makes five roundings on its way there and back:
 //!
@@ -8,16 +8,22 @@
 //!
 //! Each is at most half the spacing of its type at the largest magnitude that it can have. The
 //! last is also no more than the error so far, because `x` itself is a candidate for `y`.
+//!
+//! CF makes the same roundings in float64, with `scale_factor` for 1 / `scale`.
 
-use super::{Extent, list_of, survives};
-use crate::codecs::{cast_value, scale_offset};
-use crate::config::Json;
+use super::extent::Extent;
+use super::goal::{Convention, Goal};
+use crate::codecs::{cast_value, cf, scale_offset};
+use crate::config::{Json, View};
 use crate::rounding::{RangeRule, Rounding, exponent_of, power_of_two};
 use crate::types::{DataType, FloatFormat, Format, Specials};
-use crate::value::Value;
+use crate::value::{MAX_SAFE_INTEGER, Value};
 
 /// Covers the rounding of the float64 arithmetic that computes a bound.
 const SLACK: f64 = 1.0 + 1e-12;
+
+/// Enough to find a step to twelve digits.
+const BISECTIONS: usize = 40;
 
 /// The codes open to data, which lie around zero or above it.
 struct Codes {
@@ -49,6 +55,7 @@ impl Codes {
 }
 
 /// The range in the float type that the arithmetic runs in.
+#[derive(Clone, Copy)]
 struct Range {
     format: FloatFormat,
     min: f64,
@@ -58,6 +65,11 @@ struct Range {
 impl Range {
     fn round(&self, value: f64, rounding: Rounding) -> f64 {
         self.format.round(Value::Float(value), rounding)
+    }
+
+    /// The scale itself, or the next smaller one that the type holds.
+    fn held(&self, scale: f64) -> f64 {
+        self.round(scale.min(self.format.max()), Rounding::TowardsZero)
     }
 
     fn magnitude(&self) -> f64 {
@@ -89,8 +101,8 @@ impl Range {
         let lowered = anchor - f64::from(nudges) * self.format.spacing(anchor);
         let offset = self.round(lowered, Rounding::TowardsNegative);
         let reach = (self.max - offset).max(offset - self.min);
-        let scale = if reach == 0.0 { 1.0 } else { (top / reach).min(self.format.max()) };
-        (offset, self.round(scale, Rounding::TowardsZero))
+        let scale = if reach == 0.0 { 1.0 } else { top / reach };
+        (offset, self.held(scale))
     }
 
     fn error_bound(&self, offset: f64, scale: f64, codes: &Codes) -> f64 {
@@ -113,41 +125,191 @@ impl Range {
     }
 }
 
-/// The codecs and their error bound.
-pub fn plan<J: Json>(extent: &Extent, stored_type: DataType) -> Option<(J, f64)> {
-    let codes = Codes::of(stored_type, extent.may_hold_nan())?;
-    let format = extent.data_type.as_float()?;
-    let (min, max) = extent.bounds();
-    let (min, max) = (min.to_f64(), max.to_f64());
-    let given = Range { format, min, max };
-    let top = codes.top.min(format.max());
-    let prescale = given.prescale(top);
-    let range = Range {
-        format,
-        min: given.round(min * prescale, Rounding::NearestEven),
-        max: given.round(max * prescale, Rounding::NearestEven),
-    };
+/// The search for an offset and a scale that take one range to one stored type.
+pub struct Scaling {
+    /// The range in the type that the arithmetic runs in.
+    extent: Extent,
+    /// Whether the data is integers, which only CF scales.
+    is_whole: bool,
+    convention: Convention,
+    codes: Codes,
+    /// As `extent`, and after the prescale.
+    given: Range,
+    range: Range,
+    prescale: f64,
+}
 
-    // Rounding can carry an end onto NaN's code, or out of the type. Back away until it does not,
-    // varying the offset too: its own rounding can overflow the largest value at any scale.
-    let (mut margin, mut attempt) = (0.0, 0);
-    while margin < top {
-        let (offset, scale) = range.spread(top - margin, codes.is_centred, attempt / 8 % 4);
-        let mut entries = Vec::new();
-        if prescale != 1.0 {
-            entries.push(scale_offset::entry(Value::Int(0), Value::Float(prescale)));
+/// An offset, a scale, and their error bound.
+#[derive(Clone, Copy)]
+struct Choice {
+    offset: f64,
+    scale: f64,
+    error: f64,
+}
+
+impl Scaling {
+    pub fn new(extent: &Extent, stored_type: DataType, convention: Convention) -> Option<Self> {
+        let (data_type, is_cf) = (extent.data_type, convention == Convention::Cf);
+        let (min, max) = extent.bounds();
+        let (min, max) = (min.to_f64(), max.to_f64());
+        let working = if is_cf { DataType::FLOAT64 } else { data_type };
+        let given = Range { format: working.as_float()?, min, max };
+        let mut codes = Codes::of(stored_type, is_cf || extent.may_hold_nan())?;
+        codes.top = codes.top.min(given.format.max());
+        let prescale = given.prescale(codes.top);
+
+        let is_classic = stored_type.is_integer() && stored_type.size() <= 4;
+        let is_widened = !data_type.is_integer() || given.magnitude() <= MAX_SAFE_INTEGER as f64;
+        if is_cf && !(is_classic && stored_type.in_numpy().is_ok() && is_widened && prescale == 1.0)
+        {
+            return None;
         }
-        entries.push(scale_offset::entry(Value::Float(offset), Value::Float(scale)));
-        entries.push(cast_value::entry(stored_type, RangeRule::Refuse, codes.nan));
-        let codecs = list_of(entries);
-        if survives(extent, &codecs) {
-            let error = range.error_bound(offset, scale, &codes);
-            return Some((codecs, undo_prescale(error, prescale, &given)));
-        }
-        attempt += 1;
-        margin = (margin * 1.25).max(top * format.spacing(1.0).min(0.01)).max(top * 1e-12);
+        let prescaled = |end: f64| given.round(end * prescale, Rounding::NearestEven);
+        let range = Range { min: prescaled(min), max: prescaled(max), ..given };
+        let seen = Some((Value::Float(min), Value::Float(max)));
+        let extent = Extent { data_type: working, seen };
+        Some(Self {
+            extent,
+            is_whole: data_type.is_integer(),
+            convention,
+            codes,
+            given,
+            range,
+            prescale,
+        })
     }
-    None
+
+    pub fn nan_code(&self) -> Option<Value> {
+        self.codes.nan
+    }
+
+    /// The codecs and their error bound.
+    pub fn plan<J: Json>(&self, goal: Goal) -> Option<(J, f64)> {
+        let (Range { min, max, .. }, is_whole) = (self.range, self.is_whole);
+        let chosen = match goal {
+            // Up to this error, integers have nothing to gain from another step than 1.
+            Goal::Coarsest(bound) if !is_whole || bound >= 1.0 => self.with_room::<J>(bound),
+            Goal::MaxError(bound) if min == max && !is_whole => self.with_room::<J>(bound),
+            _ => None,
+        };
+        let exact = |offset, scale| self.checked::<J>(Choice { offset, scale, error: 0.0 });
+        let chosen = chosen.or_else(|| match goal {
+            _ if is_whole => {
+                let lowest_code = if self.codes.is_centred { -self.codes.top } else { 0.0 };
+                exact(0.0, 1.0).or_else(|| exact(min - lowest_code, 1.0))
+            }
+            Goal::StoredType(_) => None,
+            // The bound is finer than the type, so the step is the type's own.
+            _ if min == max => exact(min, self.range.held(1.0 / self.range.format.spacing(min))),
+            _ => None,
+        });
+        let chosen = chosen.or_else(|| self.finest::<J>())?;
+        Some((self.codecs(chosen), chosen.error))
+    }
+
+    fn codecs<J: Json>(&self, Choice { offset, scale, .. }: Choice) -> J {
+        let Codes { stored_type, nan, .. } = self.codes;
+        if let (Convention::Cf, Some(mask)) = (self.convention, nan) {
+            return J::one(cf::entry(stored_type, 1.0 / scale, offset, mask));
+        }
+        let codecs = J::new(View::List(0));
+        if self.prescale != 1.0 {
+            codecs.push(scale_offset::entry(Value::Int(0), Value::Float(self.prescale)));
+        }
+        codecs.push(scale_offset::entry(Value::Float(offset), Value::Float(scale)));
+        codecs.and(cast_value::entry(stored_type, RangeRule::Refuse, nan))
+    }
+
+    /// The choice, if the whole range survives it, and a single value does so exactly.
+    fn checked<J: Json>(&self, choice: Choice) -> Option<Choice> {
+        // Our CF encoder finds a code for a value that rounds past the last one. Others do not.
+        let last_code = (self.range.max - choice.offset) * choice.scale;
+        if self.convention == Convention::Cf && last_code > self.codes.top + 0.49 {
+            return None;
+        }
+        let back = self.extent.round_trip(&self.codecs::<J>(choice))?;
+        (self.given.min < self.given.max || back == self.extent.bounds()).then_some(choice)
+    }
+
+    /// An offset and a scale, with their bound for the values of `range`.
+    fn bounded(&self, range: Range, offset: f64, scale: f64) -> Choice {
+        let error = range.error_bound(offset, scale, &self.codes);
+        Choice { offset, scale, error: undo_prescale(error, self.prescale, &self.given) }
+    }
+
+    /// Spreads the range over all the codes.
+    fn finest<J: Json>(&self) -> Option<Choice> {
+        let (top, precision) = (self.codes.top, self.range.format.spacing(1.0));
+        // Rounding can carry an end onto NaN's code, or out of the type. Back away until it does not,
+        // varying the offset too: its own rounding can overflow the largest value at any scale.
+        let (mut margin, mut attempt) = (0.0, 0);
+        while margin < top {
+            let (offset, scale) =
+                self.range.spread(top - margin, self.codes.is_centred, attempt / 8 % 4);
+            if let Some(choice) = self.checked::<J>(self.bounded(self.range, offset, scale)) {
+                return Some(choice);
+            }
+            attempt += 1;
+            margin = (margin * 1.25).max(top * precision.min(0.01)).max(top * 1e-12);
+        }
+        None
+    }
+
+    /// The coarsest step within `bound`, in an unsigned type. Codes are left free below the range as
+    /// well as above it, for later values, where that costs the step less than 1%.
+    fn with_room<J: Json>(&self, bound: f64) -> Option<Choice> {
+        let needed = (self.range.max - self.range.min) / (2.0 * bound);
+        let half_spare = (self.codes.top - 1.02 * needed).max(0.0) / 2.0;
+        // Whole multiples of 256 leave the low bytes, and so the compressed size, as they were.
+        let unit = if self.codes.top > 256.0 { 256.0 } else { 1.0 };
+        let room = (half_spare.min(needed + 256.0) / unit).floor() * unit;
+
+        let is_constant = self.range.min == self.range.max;
+        if !is_constant && let Some(choice) = self.without_rounding::<J>(bound, room) {
+            return Some(choice);
+        }
+        let tight = self.coarsest::<J>(bound, 0.0, if is_constant { room } else { 0.0 })?;
+        let roomy = self.coarsest::<J>(bound, room, room);
+        roomy.filter(|roomy| roomy.scale <= 1.01 * tight.scale).or(Some(tight))
+    }
+
+    /// A step of exactly twice the bound, which keeps round data on round codes, where it compresses
+    /// best. With a power of two for a step, and a multiple of it between zero and the range for an
+    /// offset, the cast is the only operation that rounds.
+    fn without_rounding<J: Json>(&self, bound: f64, room: f64) -> Option<Choice> {
+        let (Range { format, min, max }, step) = (self.range, 2.0 * bound);
+        let is_exact = step == power_of_two(exponent_of(step))
+            && min >= 0.0
+            && format.spacing(max + step) <= step
+            && self.range.held(1.0 / step) * step == 1.0
+            && self.prescale == 1.0;
+        let offset = ((min / step).floor() - room).max(0.0) * step;
+        is_exact.then(|| self.checked::<J>(Choice { offset, scale: 1.0 / step, error: bound }))?
+    }
+
+    /// Bisects for the step, with a bound that also covers this many codes below and above the range.
+    fn coarsest<J: Json>(&self, bound: f64, below: f64, above: f64) -> Option<Choice> {
+        let range = self.range;
+        let nearest = |value| range.round(value, Rounding::NearestEven);
+        let (mut fine, mut coarse, mut best) = (0.0, 2.0 * bound, None);
+        for _ in 0..BISECTIONS {
+            let step = (fine + coarse) / 2.0;
+            let scale = range.held(1.0 / step);
+            // As decoding computes it, so that a minimum of zero comes back as zero.
+            let is_cf = self.convention == Convention::Cf;
+            let margin = nearest(if is_cf { below * (1.0 / scale) } else { below / scale });
+            let offset = nearest(range.min - margin);
+            let covered =
+                Range { min: offset, max: (range.max + above / scale).next_up(), ..range };
+            let choice = self.bounded(covered, offset, scale);
+            if choice.error <= bound {
+                (fine, best) = (step, Some(choice));
+            } else {
+                coarse = step;
+            }
+        }
+        self.checked::<J>(best.filter(|_| self.prescale == 1.0)?)
+    }
 }
 
 /// A power of two multiplies exactly, except among the subnormals.

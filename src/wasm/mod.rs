@@ -181,15 +181,11 @@ pub fn scan_block(spelling: &JsValue, bounds: &JsValue, count: usize) -> Result<
     Ok(to_js(&extent.seen.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)))))
 }
 
-/// `[codecs, [dataType, fillValue, storedType, maxError]]` for an error bound or a type's name.
+/// `[codecs, [dataType, fillValue, storedType, maxError]]`.
 #[wasm_bindgen(js_name = planBounds)]
 pub fn plan_bounds(spelling: &JsValue, bounds: &JsValue, goal: &JsValue) -> Result<JsValue> {
-    let extent = extent(spelling, bounds)?;
-    let goal = match goal.as_f64() {
-        Some(bound) => Goal::MaxError(bound),
-        None => Goal::StoredType(data_type(goal)?),
-    };
-    let Packing { codecs, stored_type, fill, max_error } = Packing::plan(&extent, goal)?;
-    let summary = (extent.data_type.name(), fill, stored_type.name(), max_error);
-    Ok(JsValue::pair(codecs, to_js(&summary)))
+    let (goal, convention) = Goal::read(goal)?;
+    let Packing { codecs, array_type, stored_type, fill, max_error } =
+        Packing::plan(&extent(spelling, bounds)?, goal, convention)?;
+    Ok(JsValue::pair(codecs, to_js(&(array_type.name(), fill, stored_type.name(), max_error))))
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { createChain, planPacking, register } from "zarr-scale-offset";
+import { createChain, planPacking, register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { arrayClass } from "../support/elements.mjs";
 import { failure, seeded, vector } from "../support/helpers.mjs";
@@ -36,27 +36,26 @@ function spread(Type, min, max, count) {
 	return Type.of(min, max, Number.NaN, ...Array.from({ length: count }, () => between(random())));
 }
 
+const floatRange = (Type, any) =>
+	fc
+		.oneof(
+			fc.tuple(any, any),
+			fc.tuple(any, fc.integer({ min: 0, max: 56 })).map(([x, bits]) => [x, x * (1 - 2 ** -bits)]),
+			fc
+				.tuple(any, fc.double({ min: -1, max: 1, noNaN: true }))
+				.map(([x, share]) => [x, x * share]),
+		)
+		.map((ends) => spread(Type, ...Type.from(ends).sort(), 300));
+const FINITE = { noNaN: true, noDefaultInfinity: true };
+const FLOATS = fc.oneof(
+	floatRange(Float32Array, fc.float(FINITE)),
+	floatRange(Float64Array, fc.double(FINITE)),
+);
+
 test("no float in a range exceeds the stated error", () => {
-	const range = (Type, any) =>
-		fc
-			.oneof(
-				fc.tuple(any, any),
-				fc
-					.tuple(any, fc.integer({ min: 0, max: 56 }))
-					.map(([x, bits]) => [x, x * (1 - 2 ** -bits)]),
-				fc
-					.tuple(any, fc.double({ min: -1, max: 1, noNaN: true }))
-					.map(([x, share]) => [x, x * share]),
-			)
-			.map((ends) => spread(Type, ...Type.from(ends).sort(), 300));
-	const finite = { noNaN: true, noDefaultInfinity: true };
-	const data = fc.oneof(
-		range(Float32Array, fc.float(finite)),
-		range(Float64Array, fc.double(finite)),
-	);
 	const check = (values, storedType) =>
 		void assertKeepsPromise(planPacking(values, { storedType }), values);
-	fc.assert(fc.property(data, fc.constantFrom(...STORED), check), RUNS);
+	fc.assert(fc.property(FLOATS, fc.constantFrom(...STORED), check), RUNS);
 });
 
 test("a range that ends at the largest float32 has a plan", () => {
@@ -206,6 +205,12 @@ test("a bad source or goal is refused", () => {
 		[data, { maxError: -1 }, "invalid_input"],
 		[data, { maxError: Number.NaN }, "invalid_input"],
 		[data, { maxError: 1, storedType: "uint8" }, "invalid_input"],
+		[data, { maxError: 1, prefer: "speed" }, "invalid_input"],
+		[data, { storedType: "uint8", prefer: "size" }, "invalid_input"],
+		[data, { maxError: 1, convention: "CF" }, "invalid_input"],
+		[data, { storedType: "float16", convention: "cf" }, "invalid_input"],
+		[data, { storedType: "int64", convention: "cf" }, "invalid_input"],
+		[range(2n ** 60n, 2n ** 60n, "int64"), { maxError: 0, convention: "cf" }, "invalid_input"],
 		[data, { storedType: "bool" }, "unsupported_data_type"],
 		[data, { storedType: "float8_e8m0fnu" }, "invalid_input"],
 		[range(0, 2 ** 40, "int64"), { maxError: 1 }, "invalid_input"],
@@ -233,4 +238,126 @@ test("a plan is ready for zarr.create", async () => {
 	const { data: back } = await zarr.get(await zarr.open(store, { kind: "array" }));
 	assert.ok(data.every((x, i) => Object.is(x, back[i]) || Math.abs(x - back[i]) <= maxError));
 	assert.equal(back[100], Number.NaN);
+});
+
+const stepOf = (plan) => plan.attributes?.scale_factor ?? 1 / plan.codecs[0].configuration.scale;
+
+/** Packs and unpacks as any CF reader and writer do, and asserts the guarantee. */
+function assertCfKeepsPromise(plan, data) {
+	const { scale_factor, add_offset, _FillValue } = JSON.parse(JSON.stringify(plan)).attributes;
+	const { min, max } = TYPES[plan.storedType];
+	assert.deepEqual([plan.dtype, plan.fillValue], [plan.storedType, _FillValue]);
+	for (const x of Array.from(data, Number).filter((x) => !Number.isNaN(x))) {
+		const exact = (x - add_offset) / scale_factor;
+		const code = Math.abs(exact % 1) === 0.5 ? 2 * Math.round(exact / 2) : Math.round(exact);
+		const back = code * scale_factor + add_offset;
+		const error = Math.abs(back - x);
+		if (!(min <= code && code <= max && code !== _FillValue && error <= plan.maxError))
+			assert.fail(`${x} came back from ${code} as ${back}: ${JSON.stringify(plan)}`);
+	}
+}
+
+test("the coarsest step keeps the guarantee, in the type that precision would take", () => {
+	const check = (values, bits, isBinary, convention) => {
+		const share = (values[1] / 2 - values[0] / 2 || 1) * 2 ** -bits;
+		const maxError = isBinary ? 2 ** Math.round(Math.log2(share)) : share;
+		let precise;
+		try {
+			precise = planPacking(values, { maxError, convention });
+		} catch (error) {
+			return failure("invalid_input")(error);
+		}
+		const coarse = planPacking(values, { maxError, convention, prefer: "size" });
+		assert.ok(TYPES[coarse.storedType].max <= TYPES[precise.storedType].max);
+		for (const plan of [precise, coarse]) {
+			assert.ok(plan.maxError <= maxError);
+			(convention === "cf" ? assertCfKeepsPromise : assertKeepsPromise)(plan, values);
+		}
+	};
+	const bits = fc.integer({ min: -30, max: 300 }).map((tenths) => tenths / 10);
+	fc.assert(fc.property(FLOATS, bits, fc.boolean(), fc.constantFrom("codecs", "cf"), check), RUNS);
+});
+
+test("the coarsest step is nearly twice the error, and leaves room on both sides", () => {
+	for (const convention of ["codecs", "cf"]) {
+		const keepsPromise = convention === "cf" ? assertCfKeepsPromise : assertKeepsPromise;
+		for (const [Type, min, max, maxError, storedType] of [
+			[Float32Array, -1.8, 34, 0.005, "uint16"],
+			[Float32Array, 271, 305, 0.25, "uint8"],
+			[Float32Array, 0, 100, 0.3, "uint8"],
+			[Float64Array, 0, 1000, 1e-4, "uint32"],
+		]) {
+			const plan = planPacking(Type.of(min, max), { maxError, prefer: "size", convention });
+			assert.equal(plan.storedType, storedType);
+			assert.ok(stepOf(plan) > 1.98 * maxError, `${stepOf(plan)}`);
+			const room = (max - min) / 10;
+			keepsPromise(plan, spread(Type, min - room, max + room, 5000));
+		}
+	}
+});
+
+test("a bound that is a power of two puts whole values on whole codes", () => {
+	const plan = planPacking(Float32Array.of(0, 20195), { maxError: 0.25, prefer: "size" });
+	const codes = createChain(plan).encode(Float32Array.of(0, 1, 20195, 30000));
+	assert.deepEqual([plan.maxError, ...codes], [0.25, 0, 2, 40390, 60000]);
+});
+
+test("a dry cell stays zero under the coarsest step", () => {
+	const data = Float32Array.of(0, 731);
+	for (const maxError of [0.013, 0.25, 3]) {
+		const chain = createChain(planPacking(data, { maxError, prefer: "size" }));
+		assert.equal(chain.decode(chain.encode(0)), 0);
+	}
+});
+
+test("one value, or none, gets a step that meets the bound", () => {
+	for (const values of [[0], [Number.NaN], [], [273.15, 273.15]]) {
+		const data = Float32Array.from(values);
+		const centre = data[0] || 0;
+		const later = spread(Float32Array, centre - 2, centre + 2, 1000);
+		assertKeepsPromise(planPacking(data, { maxError: 0.01 }), later);
+		assertCfKeepsPromise(planPacking(data, { maxError: 0.01, convention: "cf" }), later);
+		const exact = createChain(planPacking(data, { maxError: 0 }));
+		assert.throws(() => exact.encode(centre + 0.49), failure("out_of_range"));
+	}
+	for (const value of [1e-3, 7.1, -1e30]) {
+		const data = Float32Array.of(value);
+		assert.equal(assertKeepsPromise(planPacking(data, { maxError: 0.01 }), data), 0);
+	}
+});
+
+test("CF keeps integers exactly where they fit, and within the bound where they do not", () => {
+	const data = Int32Array.from({ length: 255 }, (_, i) => i - 70_000);
+	for (const goal of [{ maxError: 0 }, { storedType: "int8" }, { maxError: 0.4, prefer: "size" }]) {
+		const plan = planPacking(data, { ...goal, convention: "cf" });
+		assert.deepEqual([plan.maxError, stepOf(plan), plan.storedType.endsWith("8")], [0, 1, true]);
+		assertCfKeepsPromise(plan, data);
+	}
+	const wide = BigInt64Array.from({ length: 1000 }, (_, i) => BigInt(i) ** 4n);
+	assertCfKeepsPromise(planPacking(wide, { maxError: 1000, convention: "cf" }), wide);
+});
+
+test("a plan spreads into zarr.create, also after JSON or a clone", async () => {
+	const floats = Float64Array.of(271, 305);
+	const integers = BigInt64Array.of(2n ** 60n + 1n, 2n ** 60n + 99n);
+	for (const [data, goal, unwritten] of [
+		[floats, { maxError: 0.01, prefer: "size" }, Number.NaN],
+		[floats, { maxError: 0.01, convention: "cf" }, Number.NaN],
+		[integers, { maxError: 0 }, integers[0]],
+		[BigInt64Array.of(-5n, 5n), { maxError: 0 }, -5n],
+	]) {
+		const plan = planPacking(data, goal);
+		assert.equal(plan.requires, data === integers ? "withScaleOffset" : undefined);
+		for (const copy of [plan, JSON.parse(JSON.stringify(plan)), structuredClone(plan)]) {
+			const store = new Map();
+			await zarr.create(store, { ...copy, shape: [3], chunkShape: [2] });
+			const isWrapped = plan.requires || plan.attributes;
+			const opened = isWrapped ? withScaleOffset(store, { cf: true }) : store;
+			const array = await zarr.open(opened, { kind: "array" });
+			await zarr.set(array, [zarr.slice(2)], vector(data));
+			const { data: back } = await zarr.get(array);
+			assert.ok(data.every((x, i) => Math.abs(Number(x - back[i])) <= plan.maxError));
+			assert.equal(back[2], unwritten);
+		}
+	}
 });

@@ -3,7 +3,7 @@
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 use zarr_scale_offset::Direction::{Decode, Encode};
-use zarr_scale_offset::{Chain, DataType, Extent, Goal, Packing};
+use zarr_scale_offset::{Chain, Convention, DataType, Extent, Goal, Packing};
 
 use crate::json::Node;
 
@@ -18,7 +18,9 @@ fn every_float32_in_a_range_keeps_within_the_stated_error() {
         extent.scan(&data).unwrap();
 
         for stored in [DataType::UINT8, DataType::INT16, DataType::UINT32, DataType::FLOAT16] {
-            let packing = Packing::<Node>::plan(&extent, Goal::StoredType(stored)).unwrap();
+            let packing =
+                Packing::<Node>::plan(&extent, Goal::StoredType(stored), Convention::Codecs)
+                    .unwrap();
             let chain = Chain::new(DataType::FLOAT32, &packing.codecs, None).unwrap();
             let mut codes = vec![0; data.len() / 4 * stored.size()];
             let mut back = vec![0; data.len()];

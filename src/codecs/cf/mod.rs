@@ -4,9 +4,9 @@ mod attributes;
 
 use attributes::Attributes;
 
-use super::codec::{Codec, FillRule, Lowered};
+use super::codec::{self, Codec, FillRule, Lowered};
 use super::steps::Steps;
-use crate::config::Json;
+use crate::config::{Json, View};
 use crate::error::{Result, error};
 use crate::program::Program;
 use crate::rounding::{RangeRule, power_of_two};
@@ -64,6 +64,19 @@ fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowe
         unsafe_to_rewrite: encode.as_deref().ok().and_then(hazard),
         ..Lowered::new(attributes.stored, encode, decode, FillRule::PassedOn)
     })
+}
+
+/// The entry for integers that are packed with these attributes.
+pub fn entry<J: Json>(stored: DataType, scale: f64, offset: f64, mask: Value) -> J {
+    let configuration = J::new(View::Object);
+    configuration.set("storedType", J::text(stored.name()));
+    for (key, number) in
+        [("scale_factor", scale), ("add_offset", offset), ("_FillValue", mask.to_f64())]
+    {
+        // JSON would drop the sign of -0.
+        configuration.set(key, J::new(View::Number(number + 0.0)));
+    }
+    codec::entry("cf", configuration)
 }
 
 impl Attributes {
