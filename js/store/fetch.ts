@@ -2,9 +2,10 @@
 
 import { CodecError } from "../errors.ts";
 import { chunkFetcher } from "../io/get-chunk.ts";
-import { type ByteRange, type Bytes, NO_CHUNK, type Store } from "../io/objects.ts";
+import { NO_CHUNK } from "../io/objects.ts";
 import type { Layout } from "../layout/types.ts";
 import { omittedRefusal } from "../zarrita/private-codec.ts";
+import { type Beside, badAnswer, type Fetch, storeBeside } from "./beside.ts";
 import { type Corrector, METADATA_KEY } from "./documents.ts";
 import { showsNanFill } from "./extension.ts";
 import { readOptions, type StoreOptions } from "./options.ts";
@@ -13,37 +14,6 @@ import { correctWithSibling } from "./siblings.ts";
 
 /** The global `fetch`, where the program's types declare one. */
 type GlobalFetch = typeof globalThis extends { fetch: infer Fetch } ? Fetch : never;
-type Fetch = (input: RequestInfo | URL, init?: RequestInit) => Promise<Response>;
-
-/** Statuses by which hosts say that there is no such key. */
-const MISSING = [403, 404];
-/** Headers that are about the document that was asked for, and about no other. */
-const CONDITIONS = ["if-none-match", "if-modified-since", "if-match", "if-unmodified-since"];
-
-/** A store over the keys beside a request, with that request's query, headers and credentials. */
-function storeBeside(
-	fetch: Fetch,
-	request: Request,
-	root: string,
-): Required<Pick<Store, "get" | "getRange">> {
-	async function ask(key: string, range?: string): Promise<Bytes> {
-		const url = new URL(request.url);
-		url.pathname = root + key.split("/").map(encodeURIComponent).join("/");
-		const own = new Request(url, request);
-		for (const name of CONDITIONS) own.headers.delete(name);
-		if (range) own.headers.set("Range", `bytes=${range}`);
-		const response = await fetch(own);
-		// Of a shard, 403 may as well mean that access has ended.
-		if (range ? response.status === 404 : MISSING.includes(response.status)) return undefined;
-		if (response.ok) return new Uint8Array(await response.arrayBuffer());
-		throw new CodecError("invalid_input", `the host answered ${response.status} for ${key}`);
-	}
-	const rangeText = (range: ByteRange) =>
-		"suffixLength" in range
-			? `-${range.suffixLength}`
-			: `${range.offset}-${range.offset + range.length - 1}`;
-	return { get: (key) => ask(key), getRange: (key, range) => ask(key, rangeText(range)) };
-}
 
 function replaced(response: Response, bytes: Uint8Array): Response {
 	const headers = new Headers(response.headers);
@@ -60,6 +30,20 @@ interface NanFilled {
 	layout: Layout;
 	/** Matches the rest of a chunk's key. */
 	pattern: RegExp;
+	/** Each keeps the indexes of shards. They are by query, which may name a version of the store. */
+	fetchers: Map<string, ReturnType<typeof chunkFetcher>>;
+}
+
+/** A `Request` of any realm or library. */
+function asRequest(input: RequestInfo | URL): Request | undefined {
+	return typeof (input as Request)?.url === "string" ? (input as Request) : undefined;
+}
+
+/** A % that starts no character stands for itself. */
+function decodePath(path: string): string {
+	const bytesOf = (escapes: string) =>
+		Uint8Array.from(escapes.split("%").slice(1), (hex) => Number.parseInt(hex, 16));
+	return path.replace(/(%[\da-f]{2})+/gi, (escapes) => new TextDecoder().decode(bytesOf(escapes)));
 }
 
 function chunkPattern({ keys, shard }: Layout): RegExp {
@@ -90,6 +74,7 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 	if (pool) throw new CodecError("invalid_config", "wrapFetch has no pool: it only sees requests");
 	const base = new URL(`${baseUrl}`, page);
 	const root = base.pathname.replace(/\/$/, "");
+	const store = storeBeside(fetch, root);
 	const nanFilled = new Map<string, NanFilled>();
 
 	const corrector: Corrector = {
@@ -105,14 +90,14 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 			const blanks = [layout.fill, layout.shard?.omitted ?? layout.fill];
 			if (blanks.every(({ value }) => value === "NaN")) return shown;
 			const filled = showWithNanFill(source, how, layout);
-			nanFilled.set(folder, { layout, pattern: chunkPattern(layout) });
+			nanFilled.set(folder, { layout, pattern: chunkPattern(layout), fetchers: new Map() });
 			return filled;
 		},
 	};
 
 	/** The key of a whole GET under the base. */
 	function keyOf(input: RequestInfo | URL, init?: RequestInit): string | undefined {
-		const request = input instanceof Request ? input : undefined;
+		const request = asRequest(input);
 		const address = request?.url ?? `${input}`;
 		const from = globalThis.document?.baseURI ?? page;
 		if ((init?.method ?? request?.method ?? "GET").toUpperCase() !== "GET") return undefined;
@@ -121,8 +106,7 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 		if (protocol !== base.protocol || host !== base.host || !pathname.startsWith(`${root}/`))
 			return;
 		if (new Headers(init?.headers ?? request?.headers).has("range")) return undefined;
-		// A stray % stands for itself.
-		return decodeURIComponent(pathname.slice(root.length).replace(/%(?![\da-f]{2})/gi, "%25"));
+		return decodePath(pathname.slice(root.length));
 	}
 
 	function arrayOf(key: string) {
@@ -134,34 +118,34 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 		return undefined;
 	}
 
+	async function innerChunk(array: NanFilled & { folder: string; rest: string }, beside: Beside) {
+		const { layout, fetchers, folder, rest } = array;
+		const { search } = new URL(beside.request.url);
+		const fetchChunk = fetchers.get(search) ?? chunkFetcher(store, folder, layout);
+		fetchers.set(search, fetchChunk);
+		const { content } = await fetchChunk(rest.split(INNER_SEPARATOR).slice(1).map(Number), beside);
+		if (!("given" in content)) return new Response(content as BodyInit);
+		if (content.value === layout.fill.value) return new Response(NO_CHUNK);
+		throw omittedRefusal();
+	}
+
 	return async (input, init) => {
 		const key = keyOf(input, init);
 		const array = key === undefined ? undefined : arrayOf(key);
 		if (!key || !(array || METADATA_KEY.test(key))) return fetch(input, init);
-		const beside = storeBeside(fetch, new Request(input, init), root);
+		const given = asRequest(input);
+		const request = new Request(given ? new Request(given.url, given) : input, init);
+		const beside = { request, signal: init?.signal ?? given?.signal };
+		if (array?.layout.shard) return innerChunk(array, beside);
 
-		if (array?.layout.shard) {
-			const coords = array.rest.split(INNER_SEPARATOR).slice(1).map(Number);
-			const { content } = await chunkFetcher(beside, array.folder, array.layout)(coords, undefined);
-			if (!("given" in content)) return new Response(content as BodyInit);
-			if (content.value === array.layout.fill.value) return new Response(NO_CHUNK);
-			throw omittedRefusal();
-		}
 		const response = await fetch(input, init);
-		if (array) {
-			if (response.status === 404) return new Response(NO_CHUNK);
-			if (response.status !== 403) return response;
-			const message = `the host answered 403 for ${key}, which may or may not mean that it is missing`;
-			throw new CodecError("invalid_input", `${message}; have it answer 404, or leave out nanFill`);
-		}
-		if (response.status !== 200) return response;
+		if (array && response.status === 404) return new Response(NO_CHUNK);
+		// A reader may take 403 for a missing chunk, as OpenLayers does.
+		if (array && response.status === 403) throw badAnswer(key, response);
+		if (array || response.status !== 200) return response;
 		const bytes = new Uint8Array(await response.clone().arrayBuffer());
-		const corrected = await correctWithSibling(
-			key,
-			bytes,
-			async (other) => beside.get(other),
-			corrector,
-		);
+		const sibling = (other: string) => store.get(other, beside);
+		const corrected = await correctWithSibling(key, bytes, sibling, corrector);
 		return corrected === bytes ? response : replaced(response, corrected);
 	};
 }
