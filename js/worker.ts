@@ -36,16 +36,26 @@ async function run({ unpacking, stored, wantsStats }: Task): Promise<Outcome> {
 	}
 }
 
+/** Resolves to the name of a lock that is never let go, where there are locks to be had. */
+function holdLock(): Promise<string | undefined> {
+	if (nodePort || !globalThis.navigator?.locks) return Promise.resolve(undefined);
+	const name = `${TOPIC} ${crypto.randomUUID()}`;
+	return new Promise((resolve) => {
+		const hold = () => new Promise(() => resolve(name));
+		// A page with an opaque origin is refused any.
+		navigator.locks.request(name, hold).catch(() => resolve(undefined));
+	});
+}
+
+const lock = holdLock();
+const announce = async () =>
+	port.postMessage({ topic: TOPIC, listens: true, lock: await lock }, []);
+
 port.addEventListener("message", async ({ data }) => {
 	if (data?.topic !== TOPIC) return;
+	if (!data.task) return announce();
 	const outcome = await run(data.task);
 	const transfer = "bytes" in outcome ? [outcome.bytes.buffer] : [];
 	port.postMessage({ topic: TOPIC, id: data.id, outcome }, transfer);
 });
-
-if (!nodePort && navigator.locks) {
-	const lock = `${TOPIC} ${crypto.randomUUID()}`;
-	const hold = () => new Promise(() => port.postMessage({ topic: TOPIC, lock }, []));
-	// A page with an opaque origin has no locks to give.
-	navigator.locks.request(lock, hold).catch(() => {});
-}
+announce();

@@ -23,13 +23,17 @@ export function workerFailure(reason: string, cause?: unknown): CodecError {
 	return new CodecError("worker_failed", `${reason}; ${advice}`, { cause });
 }
 
+/** One count for all members, since `makeWorker` may return the same worker twice. */
+let nextId = 0;
+
 export class Member {
 	readonly #worker: AnyWorker;
 	readonly #owed = new Map<
 		number,
 		{ resolve(outcome: Outcome): void; reject(error: unknown): void }
 	>();
-	#nextId = 0;
+	/** Tasks that wait for the worker to listen. Undefined once it does. */
+	#held: (() => void)[] | undefined = [];
 	hasEnded = false;
 
 	constructor(worker: WorkerLike) {
@@ -38,12 +42,12 @@ export class Member {
 			this.end(
 				workerFailure(`a worker ${what}${cause?.message ? `: ${cause.message}` : ""}`, cause),
 			);
-		if (this.#worker.on) {
+		if (this.#worker?.on) {
 			this.#worker.on("message", (message) => this.#receive(message));
 			this.#worker.on("error", fail("failed"));
 			this.#worker.on("messageerror", fail("sent an unreadable answer"));
 			this.#worker.on("exit", fail("exited"));
-		} else if (this.#worker.addEventListener) {
+		} else if (this.#worker?.addEventListener) {
 			this.#worker.addEventListener("message", ({ data }) => this.#receive(data));
 			this.#worker.addEventListener("error", (event) => {
 				// It is reported through the reads. Deno would otherwise end the program.
@@ -51,9 +55,13 @@ export class Member {
 				fail("failed, or could not be loaded")(event);
 			});
 			this.#worker.addEventListener("messageerror", fail("sent an unreadable answer"));
+			// No event tells of this call, and the worker may not have taken its lock yet.
+			const terminate = worker.terminate.bind(worker);
+			worker.terminate = () => (this.hasEnded ? terminate() : fail("was terminated")({}));
 		} else {
 			throw new TypeError("it returned no worker");
 		}
+		this.#worker.postMessage({ topic: TOPIC }, []);
 	}
 
 	/** The tasks that it has not answered. */
@@ -62,9 +70,13 @@ export class Member {
 	}
 
 	#receive(message: FromWorker | undefined): void {
-		if (message?.topic !== TOPIC) return;
-		if ("lock" in message) {
-			navigator.locks.request(message.lock, () => this.end(workerFailure("a worker has ended")));
+		if (message?.topic !== TOPIC || this.hasEnded) return;
+		if ("listens" in message) {
+			const [held, { lock }] = [this.#held, message];
+			this.#held = undefined;
+			for (const post of held ?? []) post();
+			if (held && lock)
+				navigator.locks.request(lock, () => this.end(workerFailure("a worker has ended")));
 			return;
 		}
 		this.#owed.get(message.id)?.resolve(message.outcome);
@@ -76,8 +88,11 @@ export class Member {
 	/** The task's bytes are transferred. */
 	run(task: Task): Promise<Outcome> {
 		return new Promise((resolve, reject) => {
-			const id = this.#nextId++;
-			this.#worker.postMessage({ topic: TOPIC, id, task }, [task.stored.bytes.buffer]);
+			const id = nextId++;
+			const post = () =>
+				this.#worker.postMessage({ topic: TOPIC, id, task }, [task.stored.bytes.buffer]);
+			if (this.#held) this.#held.push(post);
+			else post();
 			this.#worker.ref?.();
 			this.#owed.set(id, { resolve, reject });
 		});

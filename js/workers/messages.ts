@@ -17,10 +17,17 @@ export type Outcome =
 /** Marks our messages: a worker's script may post others. */
 export const TOPIC = "zarr-scale-offset";
 
-export type ToWorker = { topic: typeof TOPIC; id: number; task: Task };
+/** A message with no task asks whether the worker listens, which it may have said unheard. */
+export type ToWorker = { topic: typeof TOPIC } & (
+	| { id: number; task: Task }
+	| { task?: undefined }
+);
 
-/** A Web Worker holds a lock for as long as it lives, since no event tells of its end. */
+/**
+ * A worker says when it listens, because a browser drops what comes before. A Web Worker also
+ * names a lock that it holds for as long as it lives, since no event tells of its end.
+ */
 export type FromWorker = { topic: typeof TOPIC } & (
 	| { id: number; outcome: Outcome }
-	| { lock: string }
+	| { listens: true; lock: string | undefined }
 );
