@@ -1,0 +1,60 @@
+/** Which cells are read for a view, and which of them stands for a place. */
+
+import { type Field, positionIn, type Span, single, strideOf } from "../data/field.ts";
+import { type Cell, type Grid, indexAt, type Ruler } from "./grid.ts";
+import type { Viewport } from "./viewport.ts";
+
+const MOST_CELLS = 2 ** 20;
+const MOST_ALONG_AXIS = 4096;
+/** Windows end on multiples of this many samples, so that a small pan reads nothing. */
+const BLOCK = 32;
+
+function spanOver(ruler: Ruler, from: number, to: number, step: number): Span {
+	const [a, b] = [indexAt(ruler, from), indexAt(ruler, to)];
+	const block = BLOCK * step;
+	const start = Math.floor(Math.min(a, b) / block) * block;
+	const end = Math.min(ruler.axis.size, (Math.floor(Math.max(a, b) / block) + 1) * block);
+	return { start, step, count: Math.ceil((end - start) / step) };
+}
+
+/** The finest sample of a viewport that is small enough. `at` places it in the other dimensions. */
+export function spansFor(grid: Grid, viewport: Viewport, at: number[]): Span[] {
+	const along = (side: "x" | "y", step: number): Span => {
+		const span = spanOver(grid[side], viewport[side], viewport[side] + 1 / viewport.zoom, step);
+		return span.count > MOST_ALONG_AXIS ? along(side, 2 * step) : span;
+	};
+	let step = 1;
+	while (along("x", step).count * along("y", step).count > MOST_CELLS) step *= 2;
+	return at
+		.map(single)
+		.with(grid.x.axis.dimension, along("x", step))
+		.with(grid.y.axis.dimension, along("y", step));
+}
+
+export const spanAlong = ({ axis }: Ruler, spans: Span[]) => spans[axis.dimension] ?? single(0);
+
+export interface Sample {
+	field: Field;
+	/** Its place in the field's values. */
+	offset: number;
+	/** The cell that was read, which in an overview stands for its neighbours too. */
+	cell: Cell;
+}
+
+/** @param layers The finest first. */
+export function sampleAt(grid: Grid, layers: Field[], cell: Cell): Sample | undefined {
+	for (const field of layers) {
+		const [x, y] = (["x", "y"] as const).map((side) => {
+			const span = spanAlong(grid[side], field.spans);
+			const position = positionIn(span, cell[side]);
+			const offset = position * strideOf(field.spans, grid[side].axis.dimension);
+			return position < 0 ? undefined : { offset, index: span.start + position * span.step };
+		});
+		if (x && y) return { field, offset: x.offset + y.offset, cell: { x: x.index, y: y.index } };
+	}
+	return undefined;
+}
+
+/** A cell's index in every dimension. */
+export const indexOf = (grid: Grid, at: number[], { x, y }: Cell) =>
+	at.with(grid.x.axis.dimension, x).with(grid.y.axis.dimension, y);

@@ -1,0 +1,55 @@
+/** Reads what a viewport shows: an overview of the whole map, and detail where that is too coarse. */
+
+import { useState } from "preact/hooks";
+import {
+	type Cost,
+	costOf,
+	type Field,
+	isAffordable,
+	readField,
+	type Span,
+} from "../data/field.ts";
+import type { Variable } from "../data/variable.ts";
+import { type Task, useStable, useTask } from "../hooks.ts";
+import type { Grid } from "../map/grid.ts";
+import { spansFor } from "../map/sampling.ts";
+import { type Viewport, WHOLE } from "../map/viewport.ts";
+
+export interface Fields {
+	overview: Field | undefined;
+	/** The finest that the viewport calls for, which may be the overview. */
+	field: Field | undefined;
+	/** The read that is most in need of attention. */
+	task: Task<Field>;
+	/** What the viewport would take, if that is too much to read unasked. */
+	excess: Cost | undefined;
+	allowExcess(): void;
+}
+
+export function useFields(
+	variable: Variable,
+	grid: Grid,
+	viewport: Viewport,
+	at: number[],
+): Fields {
+	const [allowed, setAllowed] = useState<Cost>({ chunks: 0, cells: 0 });
+	const mayRead = (spans: Span[]) => {
+		const cost = costOf(variable, spans);
+		return isAffordable(cost) || cost.chunks <= allowed.chunks;
+	};
+	const whole = useStable(spansFor(grid, WHOLE, at));
+	const close = useStable(spansFor(grid, viewport, at));
+	const isFiner = close.some(({ step }, dimension) => step !== whole[dimension]?.step);
+	const needsDetail = isFiner || !mayRead(whole);
+
+	const overview = useTask(readField, variable, mayRead(whole) ? whole : undefined);
+	const detail = useTask(readField, variable, needsDetail && mayRead(close) ? close : undefined);
+	const excess = needsDetail && !mayRead(close) ? costOf(variable, close) : undefined;
+	return {
+		overview: overview.value,
+		field: needsDetail ? detail.value : overview.value,
+		task: overview.isRunning || overview.problem ? overview : detail,
+		excess,
+		allowExcess: () => setAllowed(excess ?? allowed),
+	};
+}

@@ -1,0 +1,49 @@
+import type { Field } from "../data/field.ts";
+import { magnified } from "../map/keys.ts";
+import type { Stage } from "../map/map.tsx";
+import { MIDDLE, onMap, WHOLE } from "../map/viewport.ts";
+
+export function ZoomButtons({ grid, viewport, onViewport }: Stage) {
+	const by = (factor: number) =>
+		onViewport(magnified(grid, viewport, factor, onMap(viewport, MIDDLE)));
+	// Not `disabled`, which would drop the focus.
+	const [isFarthest, isClosest] = [viewport.zoom === 1, viewport.zoom >= grid.mostZoom];
+	return (
+		<div class="row zoom">
+			<button
+				type="button"
+				id="zoom-in"
+				aria-label="Zoom in"
+				aria-disabled={isClosest}
+				onClick={() => by(2)}
+			>
+				+
+			</button>
+			<button
+				type="button"
+				id="zoom-out"
+				aria-label="Zoom out"
+				aria-disabled={isFarthest}
+				onClick={() => by(0.5)}
+			>
+				−
+			</button>
+			<button
+				type="button"
+				id="zoom-all"
+				aria-label="Show all"
+				aria-disabled={isFarthest}
+				onClick={() => onViewport(WHOLE)}
+			>
+				All
+			</button>
+		</div>
+	);
+}
+
+export function resolutionOf({ spans }: Field): string {
+	const steps = spans.filter(({ count }) => count > 1).map(({ step }) => step);
+	return steps.some((step) => step > 1)
+		? `The map shows one cell in each ${steps.join(" × ")}. Zoom in for more.`
+		: "The map shows every cell in view.";
+}

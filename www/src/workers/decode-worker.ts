@@ -1,0 +1,1 @@
+import "zarr-scale-offset/worker";
