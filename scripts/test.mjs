@@ -128,6 +128,7 @@ const SUITES = {
 		if (!found.includes(process.execPath)) nodeTests("Tests in this Node", "tests/node");
 	},
 	docs: () => nodeTests("The manual's samples and the example", "tests/docs"),
+	viewers: () => nodeTests("OpenLayers and zarr-layer", "tests/viewers"),
 	demo: () => nodeTests("The demo page", "tests/demo"),
 	runtimes() {
 		ensurePackages(join(root, "tests", "runtimes"), { runScripts: true });
