@@ -41,34 +41,43 @@ export interface Reading {
 /** An array whose type is not known is taken to hold numbers. */
 type Numeric<D> = [Extract<D, DataType>] extends [never] ? never : Extract<D, DataType>;
 
-type ResultType<D, Options> = Options extends { dataType: infer Asked extends string }
-	? Asked extends DataType
-		? Asked
-		: DataType
-	: Numeric<D>;
+/** What an option may be. Options that are only known as `ReadOptions` may be anything. */
+type Option<Options, Key> = Key extends keyof Options ? Options[Key] : undefined;
 
-type Data<D, Options> = Options extends { out: infer Out extends object }
-	? Out extends { data: infer Inner }
-		? Inner
-		: Out
-	: [Numeric<D>] extends [never]
-		? Iterable<unknown>
-		: Options extends { dataType: string }
-			? ArrayOf<ResultType<D, Options>>
-			: ArrayOf<Numeric<D>> | ("float16" extends D ? MaybeFloat16Array : never);
+type ResultType<D, Asked> = Asked extends DataType
+	? Asked
+	: Asked extends "stored"
+		? DataType
+		: Numeric<D>;
 
-type ChunkResult<D, Options> = Chunk<Data<D, Options>> &
+type Fresh<D, Asked> = [Numeric<D>] extends [never]
+	? Iterable<unknown>
+	: Asked extends string
+		? ArrayOf<ResultType<D, Asked>>
+		: ArrayOf<Numeric<D>> | ("float16" extends D ? MaybeFloat16Array : never);
+
+type Data<D, Asked, Out> = Out extends { data: infer Inner }
+	? Inner
+	: Out extends object
+		? Out
+		: Fresh<D, Asked>;
+
+type Value<D, Options> = [Numeric<D>] extends [never]
+	? unknown
+	: ScalarOf<ResultType<D, Option<Options, "dataType">>>;
+
+type ChunkResult<D, Options> = Chunk<Data<D, Option<Options, "dataType">, Option<Options, "out">>> &
 	(Options extends { stats: true }
-		? { stats: Stats<Extract<ScalarOf<ResultType<D, Options>>, Scalar>> }
+		? { stats: Stats<Extract<Value<D, Options>, Scalar>> }
 		: { stats?: Stats });
+
+type MayBeChunk<Options> = Exclude<Option<Options, "out" | "stats">, false | undefined>;
 
 /** A point, with neither `out` nor `stats`, gives its value. */
 export type ReadResult<D, Selected, Options> = Options extends { out: object } | { stats: true }
 	? ChunkResult<D, Options>
 	: Selected extends readonly number[]
-		? [Numeric<D>] extends [never]
-			? unknown
-			: ScalarOf<ResultType<D, Options>>
+		? Value<D, Options> | ([MayBeChunk<Options>] extends [never] ? never : ChunkResult<D, Options>)
 		: ChunkResult<D, Options>;
 
 export type Read = <
@@ -78,5 +87,6 @@ export type Read = <
 >(
 	array: ZarrArray<D>,
 	selection?: Selected,
-	options?: Options,
+	// The second part gives a callback's parameters their types.
+	options?: Options & Pick<ReadOptions, "onProgress">,
 ) => Promise<ReadResult<D, Selected, Options>>;

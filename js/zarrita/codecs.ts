@@ -54,8 +54,25 @@ export function truthOf(meta: CodecMeta & { [TRUTH]?: Truth }): {
 	return { dataType: truth?.dataType, fillValue: truth?.hasFill ? meta.fillValue : undefined };
 }
 
+type ShownType = `${"" | "u"}int${8 | 16 | 32 | 64}` | `float${16 | 32 | 64}`;
+type EncodedMeta<Meta extends CodecMeta> = Omit<Meta, "dataType"> &
+	CodecMeta & { dataType: ShownType | Meta["dataType"] };
+
+type Loaded = Promise<{ fromConfig(configuration: unknown, meta: CodecMeta): ElementCodec }>;
+
 /** Any run of neighbouring codecs, as one. */
 export class ElementCodec {
+	// zarrita awaits whatever a loader returns, but its types ask for a promise. These four let
+	// `registry.set(name, () => ScaleOffset)` compile.
+	/** @deprecated Not there at run time. */
+	// biome-ignore lint/suspicious/noThenProperty: It is only declared.
+	declare static readonly then: Loaded["then"];
+	/** @deprecated Not there at run time. */
+	declare static readonly catch: Loaded["catch"];
+	/** @deprecated Not there at run time. */
+	declare static readonly finally: Loaded["finally"];
+	declare static readonly [Symbol.toStringTag]: string;
+
 	readonly kind = "array_to_array";
 	/** @internal */
 	readonly chain: Chain;
@@ -82,16 +99,22 @@ export class ElementCodec {
 		return chunk;
 	}
 
-	encode(chunk: Chunk<unknown>): Chunk {
+	/** Bytes are refused. zarrita's types have every codec take them. */
+	encode(bytes: Uint8Array): never;
+	encode(chunk: Chunk<unknown>): Chunk;
+	encode(chunk: unknown): Chunk {
 		return this.#convert("encode", chunk);
 	}
 
-	decode(chunk: Chunk<unknown>): Chunk {
+	decode(bytes: Uint8Array): never;
+	decode(chunk: Chunk<unknown>): Chunk;
+	decode(chunk: unknown): Chunk {
 		return this.#convert("decode", chunk);
 	}
 
 	/** A stored type that zarrita may not know is shown as the integer type that carries it. */
-	getEncodedMeta<Meta extends CodecMeta>(meta: Meta): Omit<Meta, "dataType"> & CodecMeta {
+	getEncodedMeta<Meta extends CodecMeta>(meta: Meta): EncodedMeta<Meta>;
+	getEncodedMeta(meta: CodecMeta): CodecMeta {
 		const { fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
 		const { encoded, encodedFill, fillIsEncoded } = this.chain.withFill(fillValue).summary;
 		const shownAs = this.#shown.encode;
