@@ -1,0 +1,190 @@
+// Filters and checksums against numcodecs: by `zarr.get` and `zarr.set`, and by `read` and `write`.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { read, register, withScaleOffset, write } from "zarr-scale-offset";
+import * as zarr from "zarrita";
+import {
+	assertReadsAsPython,
+	fromBase64,
+	openAt,
+	readFixture,
+	STORES,
+	storeOf,
+} from "../support/fixtures.mjs";
+import {
+	BYTES,
+	bytesOf,
+	failure,
+	fromBytes,
+	toBytes,
+	v2Store,
+	v3Store,
+	vector,
+} from "../support/helpers.mjs";
+
+const zarritas = new Map(zarr.registry);
+register(zarr.registry);
+
+const FILTERS = readFixture("filters.json");
+const wrap = (store, { needs }) => withScaleOffset(store, { cf: needs === "cf" });
+const filesOf = (store) => new Map(store.entries());
+
+async function assertWritesAsPython(fixture, open, set) {
+	const { shape, path, written } = fixture;
+	const store = storeOf(fixture);
+	for (const [key, file] of Object.entries(fixture.files)) if (!file.text) store.delete(key);
+	const array = await openAt(open(store, fixture), path);
+	const { data: blank } = await read(array, null, { stats: true });
+	const data = new blank.constructor(fromBase64(written).buffer);
+	await set(array, null, { data, shape, stride: [shape[1], 1].slice(2 - shape.length) });
+	assert.deepEqual(filesOf(store), filesOf(storeOf(fixture)));
+}
+
+for (const [name, fixture] of Object.entries(FILTERS)) {
+	test(`${name}, through zarrita`, async () => {
+		for (const open of fixture.needs === "register" ? [wrap, (store) => store] : [wrap]) {
+			await assertReadsAsPython(
+				await openAt(open(storeOf(fixture), fixture), fixture.path),
+				fixture,
+			);
+			if (fixture.written && !name.includes("shards"))
+				await assertWritesAsPython(fixture, open, zarr.set);
+		}
+	});
+}
+
+for (const [name, fixture] of Object.entries({ ...STORES, ...FILTERS })) {
+	if (fixture.dataType === "float16" && !globalThis.Float16Array) continue;
+	test(`${name}, by read and write`, async () => {
+		// Without the wrapper, zarrita cannot open an array whose attributes hold a bare NaN.
+		for (const open of fixture.needs === "cf" ? [wrap] : [wrap, (store) => store]) {
+			const array = await openAt(open(storeOf(fixture), fixture), fixture.path);
+			const { data, shape } = await read(array, null, { stats: true });
+			assert.deepEqual([shape, bytesOf(data)], [fixture.shape, fromBase64(fixture.expected)]);
+			if (fixture.written) await assertWritesAsPython(fixture, open, write);
+		}
+	});
+}
+
+const entry = async (name, configuration = {}) =>
+	(await zarr.registry.get(name)()).fromConfig(configuration, { dataType: "uint8" });
+
+test("checksums are numcodecs' at every length, and notice any changed bit", async () => {
+	for (const [name, sum] of Object.entries(readFixture("checksums.json"))) {
+		const [id, kind, length] = name.split(" ");
+		const data = Uint8Array.from({ length }, (_, i) => (kind === "ones" ? 255 : (i * 37) % 251));
+		const codec = await entry(id);
+		const stored = await codec.encode(data);
+		assert.deepEqual([...stored.subarray(-4)], sum, name);
+		assert.deepEqual(await codec.decode(stored), data);
+		assert.equal(codec.computeEncodedSize(data.length), stored.length);
+		for (let bit = 0; length < 10 && bit < 8 * stored.length; bit++) {
+			const damaged = stored.with(bit >> 3, stored[bit >> 3] ^ (1 << (bit & 7)));
+			await assert.rejects(codec.decode(damaged), failure("invalid_input", /checksum/));
+		}
+		await assert.rejects(codec.decode(stored.subarray(0, 3)), failure("invalid_input"));
+	}
+});
+
+test("elementsize may be 0 or a string, as netCDF-C writes it, and nothing else", async () => {
+	const shuffled = (elementsize) =>
+		v2Store(Uint8Array.of(1, 2, 0, 1), {
+			dtype: "<i2",
+			shape: [2],
+			chunks: [2],
+			filters: [{ id: "shuffle", elementsize }],
+		});
+	for (const elementsize of [0, "0", "2", 2]) {
+		assert.deepEqual(
+			(await zarr.get(await openAt(shuffled(elementsize)))).data,
+			Int16Array.of(1, 258),
+		);
+	}
+	for (const elementsize of [-1, 1.5, "two", {}]) {
+		await assert.rejects(
+			zarr.get(await openAt(shuffled(elementsize))),
+			failure("invalid_config", /elementsize/),
+		);
+	}
+	await assert.rejects(
+		zarr.get(await openAt(shuffled(3))),
+		failure("invalid_input", /elements of 3/),
+	);
+});
+
+test("an array that zarrita shuffled by another size reads again once elementsize is the type's width", async () => {
+	const values = Int16Array.of(280, 281, 282, 283);
+	const shuffle = { name: "numcodecs.shuffle", configuration: { elementsize: 4 } };
+	const theirs = (await zarritas.get(shuffle.name)()).fromConfig(shuffle.configuration, {
+		dataType: "int16",
+	});
+	const store = v3Store(values, { codecs: [BYTES, shuffle] }).set(
+		"/c/0",
+		theirs.encode(bytesOf(values)),
+	);
+	assert.notDeepEqual((await zarr.get(await openAt(store))).data, values);
+	const document = fromBytes(store.get("/zarr.json"));
+	document.codecs[1].configuration.elementsize = 2;
+	store.set("/zarr.json", toBytes(document));
+	assert.deepEqual((await zarr.get(await openAt(store))).data, values);
+});
+
+test("a delta before a transposition is refused, and reads once they change places", async () => {
+	const codecs = [
+		{ name: "numcodecs.delta", configuration: {} },
+		{ name: "transpose", configuration: { order: [1, 0] } },
+	];
+	// zarrita differences [[1, 2], [4, 8]] in its stored order, 1 4 2 8.
+	const grid = {
+		shape: [2, 2],
+		chunk_grid: { name: "regular", configuration: { chunk_shape: [2, 2] } },
+	};
+	const open = (list) => {
+		const stored = Int16Array.of(1, 3, -2, 6);
+		return openAt(
+			v3Store(stored, { ...grid, codecs: [...list, BYTES] }).set("/c/0/0", bytesOf(stored)),
+		);
+	};
+	for (const get of [zarr.get, read]) {
+		await assert.rejects(get(await open(codecs)), failure("invalid_config", /put transpose first/));
+	}
+	assert.deepEqual((await read(await open(codecs.toReversed()))).data, Int16Array.of(1, 2, 4, 8));
+});
+
+test("with register alone, a legacy filter that zarrita would misplace is refused", async () => {
+	for (const name of [
+		"v2 shuffle, then the legacy filter",
+		"v2 the legacy filter as the compressor",
+	]) {
+		await assert.rejects(
+			zarr.get(await openAt(storeOf(FILTERS[name]))),
+			failure("invalid_config", /withScaleOffset/),
+		);
+	}
+});
+
+test("a difference that astype cannot carry is refused, and nothing is stored", async () => {
+	const store = v2Store(Int8Array.of(1, 1), {
+		dtype: "<i4",
+		filters: [{ id: "delta", dtype: "<i4", astype: "|i1" }],
+	});
+	for (const set of [zarr.set, write]) {
+		await assert.rejects(
+			set(await openAt(store), null, vector(Int32Array.of(0, 500))),
+			failure("out_of_range"),
+		);
+		assert.deepEqual(store.get("/0"), Uint8Array.of(1, 1));
+	}
+});
+
+test("register keeps an application's entry for a name that zarrita lacks", () => {
+	const own = () => {};
+	const registry = new Map([...zarritas, ["numcodecs.fletcher32", own], ["numcodecs.delta", own]]);
+	register(registry, { compressors: false });
+	register(zarr.registry);
+	assert.equal(registry.get("numcodecs.fletcher32"), own);
+	assert.notEqual(registry.get("numcodecs.delta"), own);
+	assert.equal(registry.get("zstd"), zarritas.get("zstd"));
+	assert.throws(() => register(registry, { compressor: false }), failure("invalid_config"));
+});
