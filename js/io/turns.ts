@@ -6,22 +6,24 @@
 import type { Store } from "./objects.ts";
 import { type Signal, unlessAborted } from "./tasks.ts";
 
-interface Activity {
+export interface Activity {
 	/** By key, the end of the last write that is under way or waiting. */
 	turns: Map<string, Promise<unknown>>;
 	/** By key, the end of the last `set` of a shard. */
 	replacements: Map<string, Promise<unknown>>;
 }
 
-const activities = new WeakMap<object, Activity>();
+/** Kept on the store itself, where every proxy around it finds the same one. */
+export const ACTIVITY = Symbol("activity");
+const ofFrozenStores = new WeakMap<object, Activity>();
 let shardsReplaced = 0;
 
-function activityOf(store: Store): Activity {
-	// Our wrapper and zarrita's extensions bind methods to what they wrap, so this is the innermost.
-	const innermost: object = store.valueOf?.() ?? store;
-	const activity = activities.get(innermost) ?? { turns: new Map(), replacements: new Map() };
-	activities.set(innermost, activity);
-	return activity;
+export function activityOf(store: Store): Activity {
+	const known: Activity | undefined = Reflect.get(store, ACTIVITY) ?? ofFrozenStores.get(store);
+	if (known) return known;
+	const value = { turns: new Map(), replacements: new Map() };
+	if (!Reflect.defineProperty(store, ACTIVITY, { value })) ofFrozenStores.set(store, value);
+	return value;
 }
 
 export function inTurn(

@@ -47,8 +47,8 @@ export function unpackingOf(
 	const isV2 = array.node_type === undefined;
 	const hasFill = array.fill_value != null;
 	const fillIsMask = isV2 && hasFill && (names.length > 0 || DIMENSIONS in attributes);
-	const maskFillValue = !isV2 && hasFill && options.maskFillValue && names.length > 0;
-	if (names.length === 0 && !fillIsMask) return undefined;
+	const maskFillValue = !isV2 && hasFill && options.maskFillValue;
+	if (names.length === 0 && !fillIsMask && !maskFillValue) return undefined;
 
 	const configuration = {
 		...pick(attributes, names),

@@ -3,6 +3,7 @@
 import { plainBytes } from "../arrays.ts";
 import { CodecError } from "../errors.ts";
 import type { ByteRange, Bytes, Store, ZarrArray } from "../io/objects.ts";
+import { ACTIVITY, activityOf } from "../io/turns.ts";
 import { keepingCodes } from "../zarrita/keep-codes.ts";
 import { METADATA_KEY, splitKey } from "./documents.ts";
 import { applyAll, type Extension, extend } from "./extension.ts";
@@ -100,6 +101,9 @@ export function withScaleOffset<Inner extends ReadableStore>(
 		...(inner.getRange && { getRange }),
 		...(inner.set && { set }),
 		arrayExtensions: [extension],
+		get [ACTIVITY]() {
+			return activityOf(inner);
+		},
 	}) as ScaleOffsetStore<Inner>;
 }
 
