@@ -275,6 +275,23 @@ flow("an array too large for an overview is not read until one zooms in", async 
 	await user.hasPixel([0.25, 0.25], CLEAR);
 });
 
+// Nothing is written, but a cost is reckoned from the size of the chunks.
+await publish("costly", packedV2([3, 2, 6], [1, 2 ** 25, 2]));
+
+flow(
+	"a costly map is read when asked for, and a costly series a stretch at a time",
+	async (user) => {
+		await user.visit({ url: `${STORES}costly`, cell: "0,0" });
+		await user.shows("#source-map .status", /takes 3 chunks/);
+		await user.click("#source-map .status button");
+		await user.reads(cellIn(2, 6)(1, 5), "[0, 1, 5] · code -1 → missing");
+		await user.shows("#values-error", /nothing to pack/);
+		await user.shows("#series", /Only 0 to 1: all 3 steps/);
+		await user.type("#at-0", "2");
+		await user.shows("#series", /Only 2 to 2/);
+	},
+);
+
 const SHOWN = [
 	[
 		"CF, int16 by xarray, v2",

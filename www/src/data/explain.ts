@@ -1,6 +1,8 @@
 /** How stored codes become values, in words. */
 
 import type { Scalar } from "zarr-scale-offset";
+import { spell } from "../format.ts";
+import { type Values, valueAt } from "./values.ts";
 import type { Variable } from "./variable.ts";
 
 const CONVENTIONS = {
@@ -11,9 +13,10 @@ const CONVENTIONS = {
 const MOST_CODES = 4;
 
 /** Narrow floats travel as their bits. */
-export function spellCode(code: Scalar, storedType: string): string {
+export function spellCode(codes: Values, offset: number, storedType: string): string {
+	const code = valueAt(codes, offset);
 	const bits = Number(storedType.match(/^b?float(16|8|6|4)(_|$)/)?.[1]);
-	return bits ? `0x${code.toString(16).padStart(bits === 16 ? 4 : 2, "0")}` : `${code}`;
+	return bits ? `0x${code.toString(16).padStart(bits === 16 ? 4 : 2, "0")}` : spell(code, codes);
 }
 
 function mask(codes: Scalar[]): string {

@@ -69,22 +69,24 @@ function rulerOf(axis: Axis, isVertical: boolean, isFlipped: boolean): Ruler {
 
 const lengthOf = ({ ends }: Ruler) => Math.abs(ends[1] - ends[0]);
 
-/** Where the axes measure different things, there is no true shape. */
+/** Undefined where the axes measure different things. */
+function trueAspect(x: Ruler, y: Ruler): number | undefined {
+	const ratio = lengthOf(x) / lengthOf(y);
+	if (!x.hasCoordinates && !y.hasCoordinates) return ratio;
+	if (!x.hasCoordinates || !y.hasCoordinates) return undefined;
+	if (x.axis.role === "x" && y.axis.role === "y") return ratio;
+	if (x.axis.role !== "longitude" || y.axis.role !== "latitude") return undefined;
+	// A degree of longitude shrinks away from the equator. This is true at the middle latitude.
+	return ratio * Math.abs(Math.cos(((y.ends[0] + y.ends[1]) * Math.PI) / 360));
+}
+
 const FREE_ASPECT = 2;
-const MOST_ASPECT = 6;
+/** A thinner strip could not be seen or pointed at, so it is stretched. */
+const MOST_ASPECT = 12;
 
 function aspectOf(x: Ruler, y: Ruler): number {
-	const ratio = lengthOf(x) / lengthOf(y);
-	if (x.hasCoordinates && y.hasCoordinates) {
-		const [across, down] = [x.axis, y.axis];
-		if (across.role === "longitude" && down.role === "latitude") {
-			// A degree of longitude shrinks away from the equator. This is true at the middle latitude.
-			return ratio * Math.abs(Math.cos(((y.ends[0] + y.ends[1]) * Math.PI) / 360));
-		}
-		if (across.role === "x" && down.role === "y") return ratio;
-	}
-	if (x.hasCoordinates || y.hasCoordinates) return FREE_ASPECT;
-	return Math.max(ratio, 1 / ratio) > MOST_ASPECT ? FREE_ASPECT : ratio;
+	const aspect = trueAspect(x, y) ?? FREE_ASPECT;
+	return Math.max(aspect, 1 / aspect) > MOST_ASPECT ? FREE_ASPECT : aspect;
 }
 
 /** The closest view is this many cells across. */

@@ -28,7 +28,7 @@ export function describe(grid: Grid, sample: Sample, units: string, storedType =
 		spans.map(({ start }) => start),
 		cell,
 	);
-	const code = codes ? `code ${spellCode(valueAt(codes, offset), storedType)} → ` : "";
+	const code = codes ? `code ${spellCode(codes, offset, storedType)} → ` : "";
 	const parts = [
 		placeOf(grid, cell),
 		`[${index.join(", ")}]`,

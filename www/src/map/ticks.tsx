@@ -17,7 +17,7 @@ interface Props {
 	length: number;
 }
 
-const SPACING = { x: 100, y: 55 };
+const SPACING = { x: 80, y: 55 };
 /** Steps of 20° or 50° would miss the meridians and parallels that people know. */
 const DEGREES = [15, 30, 60, 90, 180];
 

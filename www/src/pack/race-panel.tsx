@@ -64,9 +64,9 @@ export function RacePanel({ packed }: { packed: Packed | undefined }) {
 			</div>
 			<p class="lead">
 				Reads the whole packed store from memory, zstd included, in a worker on this device. Shorter
-				is faster. With <code>out</code>, <code>read</code> fills an array that you already have, as
-				a viewer would for each frame; <code>recycle</code> saves the same allocation for single
-				chunks.
+				is faster. For CF attributes, zarrita alone is given the usual loop. With <code>out</code>,{" "}
+				<code>read</code> fills an array that you already have, as a viewer would for each frame;{" "}
+				<code>recycle</code> saves the same allocation for single chunks.
 			</p>
 			<Status task={task} />
 			{task.value && <Bars {...task.value} />}
