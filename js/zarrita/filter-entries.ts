@@ -20,7 +20,7 @@ import { codecsOf, settingsOf } from "../layout/codec-list.ts";
 import { CHECKSUM_LENGTH, declaredTypes, isByteCodec, isTyped, Lowering } from "../layout/lower.ts";
 import { orderOf } from "../layout/pipeline.ts";
 import type { Stage } from "../layout/types.ts";
-import { BYTES, shortName, TRANSPOSE } from "../names.ts";
+import { BYTES, isPackingCodec, shortName, TRANSPOSE } from "../names.ts";
 import { checkWholeElements } from "../stages/reorder.ts";
 import { decodeStages, encodeStages, runFilter } from "../stages/run.ts";
 import type { Chunk, DataType } from "../types.ts";
@@ -82,7 +82,7 @@ function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined)
 
 /** A filter that zarrita runs on elements. */
 function onElements(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
-	const { isBig, isV2 } = surroundings(codec, meta);
+	const { before, isBig, isV2 } = surroundings(codec, meta);
 	// zarrita before 0.7 spells it `data_type`, and can run a filter that keeps the type.
 	const dataType: DataType = Reflect.get(meta, "data_type") ?? truthOf(meta).dataType;
 	if (!/int|float/.test(dataType)) {
@@ -94,7 +94,14 @@ function onElements(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefin
 		dataType: type,
 		isBig: isV2 && isBig && sizeOf(type) > 1,
 	});
-	const lowering = new Lowering(asStored(dataType), undefined, isV2);
+	// zarrita drops a legacy filter's byte order, and hands on its values. This filter names the order.
+	const followsLegacy = isV2 && isPackingCodec(before.at(-1)?.name);
+	const named = followsLegacy ? elementsOf(declaredTypes(codec).from) : undefined;
+	const lowering = new Lowering(
+		named?.dataType === dataType ? named : asStored(dataType),
+		undefined,
+		isV2,
+	);
 	lowering.add(codec);
 	const result = lowering.elements;
 	lowering.elements = { ...result, isBig: result.isBig !== asStored(result.dataType).isBig };

@@ -164,6 +164,11 @@ test("with register alone, a legacy filter that zarrita would misplace is refuse
 	}
 });
 
+test("with register alone, a filter after the legacy one supplies the byte order that zarrita drops", async () => {
+	const fixture = STORES["v2 filter, then delta in another byte order"];
+	await assertReadsAsPython(await openAt(storeOf(fixture)), fixture);
+});
+
 test("a difference that astype cannot carry is refused, and nothing is stored", async () => {
 	const store = v2Store(Int8Array.of(1, 1), {
 		dtype: "<i4",
