@@ -39,7 +39,7 @@ function shuffled(bytes) {
 }
 
 /** @type {(bytes: Uint8Array, level?: number) => Promise<Uint8Array>} */
-const zstd = (bytes, level = 3) => Zstd.fromConfig({ id: "zstd", level }).encode(bytes);
+const zstd = async (bytes, level = 3) => Zstd.fromConfig({ id: "zstd", level }).encode(bytes);
 /** @param {Uint8Array} bytes */
 const lz4Block = async (bytes) => (await LZ4.fromConfig({ id: "lz4" }).encode(bytes)).subarray(4);
 

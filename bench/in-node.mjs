@@ -1,5 +1,24 @@
 // Measures the case given as JSON on the command line.
 
+import { performance } from "node:perf_hooks";
+import { Worker } from "node:worker_threads";
 import { measure } from "./measure.mjs";
+import { measureScale } from "./scale.mjs";
 
-console.log(JSON.stringify(await measure(JSON.parse(process.argv[2]))));
+/** @type {import("./pool.mjs").Threads} */
+const threads = {
+	makeWorker: () =>
+		new Worker(new URL(import.meta.resolve("zarr-scale-offset/worker")), { execArgv: [] }),
+	async busyDuring(work) {
+		// Utilisation is counted only once the event loop has started.
+		await new Promise(setImmediate);
+		const before = performance.eventLoopUtilization();
+		await work();
+		return performance.eventLoopUtilization(before).active;
+	},
+};
+
+const given = JSON.parse(process.argv[2]);
+console.log(
+	JSON.stringify(await (given.kind === "scale" ? measureScale(given) : measure(given, threads))),
+);

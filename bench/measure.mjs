@@ -1,153 +1,21 @@
 // Times one case, its contenders interleaved. Runs in a fresh process or page.
 
-import { createChain, recycle, register, withScaleOffset } from "zarr-scale-offset";
-import * as zarr from "zarrita";
-import { race } from "./race.mjs";
-import { pair, WORKLOADS } from "./workloads.mjs";
-
-/** @import { Elements, Workload } from "./workloads.mjs" */
+import { measureChunk } from "./chunks.mjs";
+import { measurePool } from "./pool.mjs";
+import { measureRead } from "./reads.mjs";
+import { measureWrite } from "./writes.mjs";
 
 /**
- * @typedef {object} Case A named workload, or a bare pair of types.
+ * @typedef {object} Case
+ * @property {"read" | "write" | "pool" | "chunk" | "scale"} kind
  * @property {string} [name]
  * @property {number} [side]
- * @property {boolean} [whole] `zarr.get` of a zstd array, in place of one `getChunk`.
+ * @property {number} [count]
  * @property {string} [stored]
  * @property {string} [dataType]
  */
 
-const BYTES = { name: "bytes", configuration: { endian: "little" } };
-/** @param {unknown} value */
-const json = (value) => new TextEncoder().encode(JSON.stringify(value));
+const MEASURES = { read: measureRead, write: measureWrite, pool: measurePool, chunk: measureChunk };
 
-/**
- * @param {Workload} workload
- * @param {number} side
- */
-function makeData({ dataType, value }, side) {
-	const isBig = dataType.endsWith("int64");
-	const name = `${isBig ? "Big" : ""}${dataType[0].toUpperCase()}${dataType.slice(1)}Array`;
-	const data = new (Reflect.get(globalThis, name))(side * side);
-	let seed = 1;
-	const random = () => {
-		seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
-		return seed / 2 ** 32;
-	};
-	for (let i = 0; i < data.length; i++) {
-		const smooth = (1 + Math.sin((i % side) / 40) * Math.cos(i / side / 55)) / 2;
-		data[i] = isBig ? BigInt(value(smooth, random)) : value(smooth, random);
-	}
-	return data;
-}
-
-/**
- * @param {Workload} workload
- * @param {number} side
- * @param {number} chunkSide
- * @param {zarr.CodecMetadata[]} compressors
- */
-async function makeStore(workload, side, chunkSide, compressors) {
-	const { dataType, codecs = [], attributes, filter } = workload;
-	const store = new Map();
-	const [shape, chunkShape] = [side, chunkSide].map((size) => [size, size]);
-	if (filter) {
-		const dtype = dataType === "float32" ? "<f4" : "<f8";
-		const filters = [{ id: "fixedscaleoffset", dtype, ...filter }];
-		store.set("/.zarray", json({ zarr_format: 2, shape, chunks: chunkShape, dtype, filters }));
-	} else if (attributes) {
-		await zarr.create(store, { shape, chunkShape, dtype: "int16", attributes });
-	} else {
-		const all = [...codecs, BYTES, ...compressors];
-		await zarr.create(store, {
-			shape,
-			chunkShape,
-			dtype: /** @type {zarr.DataType} */ (dataType),
-			codecs: all,
-		});
-		// zarrita casts the fill value without scaling it first, and may then refuse the array.
-		const document = JSON.parse(new TextDecoder().decode(store.get("/zarr.json")));
-		store.set("/zarr.json", json({ ...document, fill_value: null }));
-	}
-	// Attributes unpack to float64 unless asked otherwise, and only then can be written.
-	const data = makeData(attributes ? { ...workload, dataType: "float64" } : workload, side);
-	const array = await zarr.open(withScaleOffset(store, { cf: true }), { kind: "array" });
-	await zarr.set(array, null, { data, shape, stride: [side, 1] });
-	return { store, data };
-}
-
-/**
- * @param {Workload} workload
- * @param {Map<string, Uint8Array>} store
- * @param {Elements} data
- */
-async function makeEncoder({ dataType, codecs, filter, attributes }, store, data) {
-	if (!attributes) {
-		const legacy = [{ name: "numcodecs.fixedscaleoffset", configuration: filter }];
-		const chain = createChain({ dataType, codecs: codecs ?? legacy });
-		return () => chain.encode(data);
-	}
-	// CF has no chain, so this takes the codec that `zarr.set` would run.
-	const bytes = await withScaleOffset(store, { cf: true }).get("/zarr.json");
-	const [{ name, configuration }] = JSON.parse(new TextDecoder().decode(bytes)).codecs;
-	const entry = await zarr.registry.get(name)?.();
-	const meta = { shape: [data.length], codecs: [], fillValue: null };
-	const codec = /** @type {import("zarr-scale-offset").CastValue} */ (
-		/** @type {unknown} */ (entry?.fromConfig(configuration, { ...meta, dataType: "float64" }))
-	);
-	return () => codec.encode({ data, shape: meta.shape, stride: [1] }).data;
-}
-
-/** @type {(a: Elements, b: Elements) => number} */
-function differences(a, b) {
-	let count = 0;
-	for (let i = 0; i < a.length; i++) if (!Object.is(a[i], b[i])) count++;
-	return count;
-}
-
-/** @param {Case} given */
-export async function measure({ name, side = 512, whole = false, stored = "", dataType = "" }) {
-	const workload = name ? WORKLOADS[name] : pair(stored, dataType);
-	const restore = register(zarr.registry);
-	const compressors = whole ? [{ name: "zstd", configuration: { level: 3 } }] : [];
-	const { store, data } = await makeStore(workload, side, whole ? 512 : side, compressors);
-	const encode = await makeEncoder(workload, store, data);
-	const codes = /** @type {Elements} */ (encode());
-	/** @param {zarr.Readable} from */
-	const reader = async (from) => {
-		const array = await zarr.open(from, { kind: "array" });
-		const read = whole ? () => zarr.get(array) : () => array.getChunk([0, 0]);
-		// An array looks its codecs up at its first read, and keeps them.
-		return /** @type {const} */ ([read, /** @type {Elements} */ ((await read()).data)]);
-	};
-	const cf = { dataType: /** @type {"float32" | "float64"} */ (workload.dataType) };
-	const [ours, result] = await reader(workload.attributes ? withScaleOffset(store, { cf }) : store);
-	restore();
-	const [theirs, theirResult] = workload.peer ? await reader(store) : [];
-
-	const Result = /** @type {new (length: number) => Elements} */ (result.constructor);
-	const loop = () => {
-		const out = new Result(codes.length);
-		workload.loop?.(codes, out);
-		return out;
-	};
-	const differing = theirResult ? differences(result, theirResult) : Number.NaN;
-	if (workload.peer === "exact" && differing) throw new Error(`${name}: zarrita differs`);
-	if (workload.loop && differences(result, loop())) throw new Error(`${name}: the loop differs`);
-
-	if (!name) return race({ ours, theirs }, result.length, 15, 15);
-	const recycling = async () => recycle((await ours()).data);
-	// Takes the last spare buffer, which would otherwise serve another contender.
-	recycling.after = ours;
-	const contenders = {
-		ours,
-		theirs,
-		copy: () => new Result(result.length).set(result),
-		loop: !whole && workload.loop && loop,
-		recycling: !whole && recycling,
-		encode: !whole && !workload.readOnly && encode,
-	};
-	return {
-		...(await race(contenders, result.length, 21, 25)),
-		differing: differing / result.length,
-	};
-}
+/** @type {(given: Case, threads: import("./pool.mjs").Threads) => Promise<object>} */
+export const measure = (given, threads) => Reflect.get(MEASURES, given.kind)(given, threads);

@@ -1,3 +1,6 @@
+/** @param {number[]} list */
+export const median = (list) => list.toSorted((a, b) => a - b)[list.length >> 1];
+
 /**
  * The median, over rounds, of each contender's mean time in nanoseconds per element.
  * @param {Record<string, (() => unknown) & { after?(): unknown } | undefined | false>} contenders
@@ -25,7 +28,5 @@ export async function race(contenders, elements, rounds, milliseconds) {
 		// Lets a browser collect garbage between rounds, as it would between frames.
 		await new Promise((resolve) => setTimeout(resolve));
 	}
-	/** @param {number[]} list */
-	const median = (list) => list.sort((a, b) => a - b)[list.length >> 1];
 	return Object.fromEntries(entries.map(({ name }, position) => [name, median(times[position])]));
 }

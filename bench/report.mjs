@@ -1,151 +1,270 @@
 // Lays measurements out as Markdown, and holds each against its target.
 
-import { SIZE_BUDGET } from "./bundle-size.mjs";
+import { SIZE_BUDGETS } from "./bundle-size.mjs";
+import { POOLED } from "./pool.mjs";
+import { READS } from "./reads.mjs";
 import { HEADLINE, WORKLOADS } from "./workloads.mjs";
+import { WRITES } from "./writes.mjs";
 
 /**
- * @typedef {"ours" | "recycling" | "theirs" | "loop" | "copy" | "encode" | "differing"} Figure
- * @typedef {Required<import("./measure.mjs").Case> & Record<Figure, number>} Measured
- * @typedef {{ runtime: string, cases: Measured[], pairs?: Measured[], startUp?: number }} Result
- * @typedef {[target: string, measured: string, isMet: boolean]} Verdict
- * @typedef {(what: string, value: number, limit: number, where?: string) => Verdict} Judge
+ * @typedef {{ given: import("./measure.mjs").Case, figures: Record<string, number> }} Measured
+ * @typedef {{ runtime: string, cases: Measured[], startUp?: number }} Result
+ * @typedef {Record<string, { ours: number, theirs: number }>} Downloads
  */
 
-/** @param {number | undefined} nanoseconds */
-const time = (nanoseconds) => nanoseconds?.toFixed(2) ?? "–";
+/** @param {number} number */
+const digits = (number) => number.toFixed(number < 1 ? 2 : number < 100 ? 1 : 0);
 /** @param {number} ratio */
-const times = (ratio) => (Number.isFinite(ratio) ? `${ratio.toFixed(ratio < 10 ? 2 : 1)}×` : "–");
+const times = (ratio) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
+/** @type {(text: string, isMet: boolean) => string} */
+const judged = (text, isMet) => (isMet ? text : `**${text}, missed**`);
+/** @type {(ratio: number, target?: number) => string} */
+const atLeast = (ratio, target = 0) => judged(times(ratio), ratio >= target);
+/** @type {(ratio: number, target?: number) => string} */
+const atMost = (ratio, target = Infinity) => judged(times(ratio), ratio <= target);
+/** @param {number} bytes */
+const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
 /** @param {string[]} cells */
 const row = (cells) => `| ${cells.join(" | ")} |`;
 /** @type {(head: string[], rows: string[][]) => string} */
 const table = (head, rows) => [row(head), row(head.map(() => "---")), ...rows.map(row)].join("\n");
 
-/** @type {(result: Result, side?: number) => Measured} */
-const headline = ({ cases }, side = 512) =>
-	cases.filter((c) => c.name === HEADLINE && c.side === side && !c.whole)[0];
-
-const COLUMNS = [
-	"This package",
-	"With `recycle`",
-	"zarrita",
-	"JS loop",
-	"Copy",
-	"zarrita ÷ ours",
-	"Ours ÷ copy",
-];
-/** @param {Measured} c */
-const columns = (c) => [
-	...[c.ours, c.recycling, c.theirs, c.loop, c.copy].map(time),
-	times(c.theirs / c.ours),
-	times(c.ours / c.copy),
-];
-
-/** @param {Result[]} results */
-export function headlineTable(results) {
-	return table(
-		["Runtime", ...COLUMNS],
-		results.map((r) => [r.runtime, ...columns(headline(r))]),
+/** @type {(result: Result, wanted: Measured["given"]) => Measured[]} */
+const allOf = ({ cases }, wanted) =>
+	cases.filter(({ given }) =>
+		Object.entries(wanted).every(([key, value]) => Reflect.get(given, key) === value),
 	);
+/** @type {(...args: Parameters<typeof allOf>) => Measured["figures"]} */
+const one = (result, wanted) => allOf(result, wanted)[0]?.figures;
+/** @param {Result[]} results */
+const runtimes = (results) => results.map(({ runtime }) => runtime);
+/** @param {Result} result */
+const isNode = ({ runtime }) => runtime.startsWith("Node");
+/** @param {Result} result */
+const isChromium = ({ runtime }) => runtime.startsWith("Chromium");
+
+/** @type {(results: Result[], by: "get" | "read") => string} */
+export function readTable(results, by) {
+	const rows = Object.entries(READS).map(([name, { targets }]) => {
+		const [inNode, inChromium] =
+			by === "get" ? [targets.node, targets.chromium] : [targets.read, targets.read];
+		const cells = results.map((result) => {
+			const figures = one(result, { kind: "read", name });
+			const target = result.runtime === "Node 20" ? inNode : isChromium(result) ? inChromium : 0;
+			return `${atLeast(figures.theirs / figures[by], target)} (${digits(figures[by])} ms)`;
+		});
+		return [name, by === "get" ? `${inNode}× / ${inChromium}×` : `${inNode}×`, ...cells];
+	});
+	return table(["Read", "Target", ...runtimes(results)], rows);
 }
 
 /** @param {Result} result */
-function workloadTable({ cases }) {
-	/** @param {Measured} measured */
-	const label = ({ name, side, whole }) =>
-		whole
-			? `${name}, \`zarr.get\` of ${side}² in zstd`
-			: `${name}${side === 512 ? "" : `, ${side}²`}`;
+function shareTable(result) {
+	const rows = Object.keys(READS).flatMap((name) => {
+		const { theirs, get, read, decompress, compression } = one(result, { kind: "read", name });
+		const shares = [get, read].map((time) => `${((100 * decompress) / time).toFixed(0)}%`);
+		return decompress && compression > 1.1
+			? [[name, times(compression), `${digits(theirs)} ms`, `${digits(decompress)} ms`, ...shares]]
+			: [];
+	});
 	return table(
-		["Workload", ...COLUMNS, "Encode ÷ copy", "zarrita differs"],
-		cases.map((c) => [
-			label(c),
-			...columns(c),
-			times(c.encode / c.copy),
-			Number.isFinite(c.differing) ? `${(100 * c.differing).toFixed(0)}%` : "–",
-		]),
+		["Read", "Compression", "zarrita and a loop", "Our decoder", "Of `zarr.get`", "Of `read`"],
+		rows,
 	);
 }
 
-/** @type {(result: Result) => Verdict[]} */
-function targets(result) {
-	const main = headline(result);
-	/** @type {Judge} */
-	const atMost = (what, value, limit, where = "") => [
-		`${what}, at most ${limit}×`,
-		times(value) + where,
-		value <= limit,
-	];
-	/** @type {Judge} */
-	const atLeast = (what, value, limit, where = "") => [
-		`${what}, at least ${limit}×`,
-		times(value) + where,
-		value >= limit,
-	];
-	/** @type {(list: Measured[], cost: (c: Measured) => number) => Measured} */
-	const worst = (list, cost) => list.reduce((a, b) => (cost(b) > cost(a) ? b : a));
-	const large = headline(result, 2048);
-	const growth = atMost(
-		"Growth from 512² to 2048² ÷ the copy's",
-		large.ours / main.ours / (large.copy / main.copy),
-		1,
+/** @param {Result[]} results */
+export function readmeTable(results) {
+	const shown = results.filter((result) => result.runtime === "Node 20" || isChromium(result));
+	const rows = Object.keys(READS).map((name) => [
+		name,
+		...shown.flatMap((result) => {
+			const { theirs, get, read } = one(result, { kind: "read", name });
+			return [get, read].map((time) => `${(theirs / time).toFixed(1)}×`);
+		}),
+	]);
+	return table(
+		["Read", ...shown.flatMap(({ runtime }) => [`\`zarr.get\`, ${runtime}`, "`read`"])],
+		rows,
 	);
-	if (result.runtime.startsWith("Chromium")) {
-		return [
-			atMost("Headline ÷ copy", main.ours / main.copy, 1.5),
-			atLeast("zarrita ÷ headline with `recycle`", main.theirs / main.recycling, 15),
-			growth,
-		];
-	}
-	const { pairs, startUp } = result;
-	if (!pairs || !startUp) return [];
-	const all = result.cases.filter((c) => c.side === 512);
-	const decoding = worst(all, (c) => c.ours / c.copy);
-	/** @param {number} limit */
-	const encoding = (limit) => {
-		const group = all.filter((c) => c.encode && (WORKLOADS[c.name].encodeLimit ?? 3) === limit);
-		const slowest = worst(group, (c) => c.encode / c.copy);
-		const what = limit === 3 ? "Slowest encoding ÷ copy" : "The same for float16, bfloat16 and CF";
-		return atMost(what, slowest.encode / slowest.copy, limit, ` (${slowest.name})`);
+}
+
+/** @param {Result[]} results */
+function writeTable(results) {
+	const rows = Object.entries(WRITES).map(([name, target]) => [
+		name,
+		`${target}×`,
+		...results.map((result) => {
+			const { set, write, uncompressed } = one(result, { kind: "write", name });
+			const share = uncompressed
+				? `, ${(100 * (1 - uncompressed / write)).toFixed(0)}% compressing`
+				: "";
+			return `${atLeast(set / write, target)} (${digits(write)} ms${share})`;
+		}),
+	]);
+	return table(["Compressor", "Target", ...runtimes(results)], rows);
+}
+
+/** @param {Result[]} results */
+function poolTable(results) {
+	/** @type {(name: string, what: string, figure: string, target: number) => string[]} */
+	const line = (name, what, figure, target) => [
+		`${name}: ${what}`,
+		`at most ${target}×`,
+		...results.map((result) => {
+			const figures = one(result, { kind: "pool", name });
+			return atMost(figures[figure] / figures.alone, target);
+		}),
+	];
+	const rows = POOLED.flatMap((name) => [
+		line(name, "calling thread", "busy", 0.25),
+		line(name, "wall time", "pooled", 1),
+	]);
+	return table(["With two workers ÷ without", "Target", ...runtimes(results)], rows);
+}
+
+/** @param {Result[]} results */
+function scaleTable(results) {
+	/** @type {(what: string, name: string, count: number, cell: (figures: Measured["figures"]) => string) => string[]} */
+	const line = (what, name, count, cell) => [
+		what,
+		...results.map((result) => cell(one(result, { kind: "scale", name, count }))),
+	];
+	/** @param {Measured["figures"]} figures */
+	const memory = ({ peak, bytes }) => `${megabytes(peak)} for ${megabytes(bytes)} read`;
+	return table(
+		["", ...runtimes(results)],
+		[
+			line("Opening one of 10,000 arrays ÷ zarrita, at most 5×", "opening a group", 1e4, (f) =>
+				atMost(f.ours / f.theirs, 5),
+			),
+			line("Memory to open one of 15,000 arrays", "memory of a group", 15e3, memory),
+			line("Memory to open one of 150,000 arrays", "memory of a group", 15e4, memory),
+			line("A 64² chunk among 10,000 arrays ÷ among 100", "many arrays", 1e4, (f) =>
+				times(f.many / f.few),
+			),
+			line("Memory for a point through 8 chunks", "memory of a series", 8, memory),
+			line("Memory for a point through 80 chunks", "memory of a series", 80, memory),
+			line("Memory for a point through 800 chunks", "memory of a series", 800, memory),
+		],
+	);
+}
+
+/** @param {Result[]} results */
+function chunkTable(results) {
+	/** @type {(result: Result, side?: number) => Measured["figures"]} */
+	const headline = (result, side = 512) => one(result, { kind: "chunk", name: HEADLINE, side });
+	/** @type {(list: Measured[], cost: (figures: Measured["figures"]) => number) => number} */
+	const worst = (list, cost) => Math.max(...list.map(({ figures }) => cost(figures) || 0));
+	/** @param {Result} result */
+	const workloads = (result) => allOf(result, { kind: "chunk", side: 512 });
+	/** @type {(result: Result, limit: number) => string} */
+	const encoding = (result, limit) => {
+		const group = workloads(result).filter(
+			({ given }) => (WORKLOADS[given.name ?? ""].encodeLimit ?? 3) === limit,
+		);
+		return atMost(
+			worst(group, (f) => f.encode / f.copy),
+			limit,
+		);
 	};
-	const pair = worst(pairs, (c) => c.ours / c.theirs);
-	const slower = pairs.filter((c) => c.ours > c.theirs).length;
-	const small = headline(result, 64);
-	return [
-		atLeast("zarrita ÷ headline", main.theirs / main.ours, 12),
-		atMost("Headline ÷ copy", main.ours / main.copy, 2),
-		atMost("Slowest decoding ÷ copy", decoding.ours / decoding.copy, 3, ` (${decoding.name})`),
-		encoding(3),
-		encoding(6),
-		atLeast(
-			"zarrita ÷ ours on the worst pair of types",
-			pair.theirs / pair.ours,
-			1,
-			` (${pair.stored} → ${pair.dataType}; ${slower} of ${pairs.length} slower)`,
-		),
-		growth,
-		atLeast("zarrita ÷ headline at 64²", small.theirs / small.ours, 5),
-		["Import to first chunk, at most 25 ms", `${startUp.toFixed(1)} ms`, startUp <= 25],
+	/** @type {(result: Result, hasHalves: boolean) => string} */
+	const pairs = (result, hasHalves) => {
+		const group = result.cases.filter(
+			({ given }) =>
+				given.stored && [given.stored, given.dataType].includes("float16") === hasHalves,
+		);
+		const slower = group.filter(({ figures }) => figures.ours > figures.theirs).length;
+		return group.length === 0
+			? "–"
+			: `${atLeast(1 / worst(group, (f) => f.ours / f.theirs), 1)} (${slower} of ${group.length} slower)`;
+	};
+	/** @type {(cell: (result: Result) => string) => (result: Result) => string} */
+	const inNode = (cell) => (result) => (isNode(result) ? cell(result) : "–");
+	/** @type {[string, (result: Result) => string][]} */
+	const lines = [
+		[
+			"zarrita ÷ ours, at least 12× in Node",
+			(r) => atLeast(headline(r).theirs / headline(r).ours, isNode(r) ? 12 : 0),
+		],
+		[
+			"The same with `recycle`, at least 15× in Chromium",
+			(r) => atLeast(headline(r).theirs / headline(r).recycling, isChromium(r) ? 15 : 0),
+		],
+		[
+			"The same at 64², at least 5× in Node",
+			(r) => atLeast(headline(r, 64).theirs / headline(r, 64).ours, isNode(r) ? 5 : 0),
+		],
+		[
+			"Ours ÷ a copy, at most 2× in Node and 1.5× in Chromium",
+			(r) =>
+				atMost(
+					headline(r).ours / headline(r).copy,
+					isNode(r) ? 2 : isChromium(r) ? 1.5 : undefined,
+				),
+		],
+		[
+			"The slowest of 15 packings ÷ a copy, at most 3×",
+			inNode((r) =>
+				atMost(
+					worst(workloads(r), (f) => f.ours / f.copy),
+					3,
+				),
+			),
+		],
+		["Their slowest encoding ÷ a copy, at most 3×", inNode((r) => encoding(r, 3))],
+		["The same into float16 and bfloat16, at most 6×", inNode((r) => encoding(r, 6))],
+		["zarrita ÷ ours on the worst pair with float16, at least 1×", (r) => pairs(r, true)],
+		["The same on the other pairs of types", (r) => pairs(r, false)],
+		[
+			"Import to first chunk, at most 25 ms",
+			({ startUp }) => (startUp ? judged(`${digits(startUp)} ms`, startUp <= 25) : "–"),
+		],
 	];
+	return table(
+		["", ...runtimes(results)],
+		lines.map(([what, cell]) => [what, ...results.map(cell)]),
+	);
 }
 
-/** @type {(results: Result[], gzipped: number, machine: string) => string} */
-export function report(results, gzipped, machine) {
-	const size = [
-		"Any",
-		"Bundle of `register`, at most 64 kB gzipped",
-		`${(gzipped / 1000).toFixed(1)} kB`,
-		gzipped <= SIZE_BUDGET,
-	];
-	const rows = [...results.flatMap((r) => targets(r).map((cells) => [r.runtime, ...cells])), size];
+/** @param {Downloads} downloads */
+function downloadTable(downloads) {
+	/** @param {number} bytes */
+	const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
+	const rows = Object.entries(SIZE_BUDGETS).map(([name, budget]) => {
+		const { ours, theirs } = downloads[name];
+		return [
+			name,
+			`${budget / 1000} kB`,
+			judged(kilobytes(ours), ours <= budget),
+			kilobytes(theirs),
+		];
+	});
+	return table(["Compressor", "Budget", "zarrita and this package", "zarrita alone"], rows);
+}
+
+/** @type {(results: Result[], downloads: Downloads, machine: string) => string} */
+export function report(results, downloads, machine) {
+	/** @param {Measured["given"]["kind"]} kind */
+	const having = (kind) => results.filter((result) => one(result, { kind }));
 	return [
-		`Measured on ${machine}. Times are nanoseconds per element.`,
-		`### Headline: ${HEADLINE} with a NaN code, 512²`,
-		headlineTable(results),
-		"### Targets",
-		table(
-			["Runtime", "Target", "Measured", "Result"],
-			rows.map((r) => r.with(3, r[3] ? "met" : "**missed**").map(String)),
-		),
-		...results.flatMap((result) => [`### ${result.runtime}`, workloadTable(result)]),
+		`Measured on ${machine}.`,
+		"### Whole reads by `zarr.get`",
+		"Times faster than zarrita and a loop. The targets are for Node 20 and for Chromium.",
+		readTable(results, "get"),
+		"### Whole reads by `read`, into `out`",
+		readTable(results, "read"),
+		`### The decoder's share, in ${results[0].runtime}`,
+		shareTable(results[0]),
+		"### `write`, times faster than `zarr.set`",
+		writeTable(having("write")),
+		"### The pool",
+		poolTable(having("pool")),
+		"### What a page downloads for its first CF tile",
+		downloadTable(downloads),
+		"### Large groups and long series",
+		scaleTable(having("scale")),
+		`### One uncompressed chunk: ${HEADLINE}, 512²`,
+		chunkTable(results),
 	].join("\n\n");
 }

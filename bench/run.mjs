@@ -1,5 +1,5 @@
-// Measures every case in Node, Chromium and Firefox, and rewrites the tables in docs/performance.md.
-// With `--quick` it measures only the headline case in this Node, and writes nothing.
+// Measures every case in Node, Chromium and Firefox, and rewrites the tables in docs/performance.md
+// and README.md. With `--quick` it measures only the whole reads in this Node, and writes nothing.
 
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -11,39 +11,61 @@ import { BROWSERS, visit } from "../scripts/browsers.mjs";
 import { output, root, run, say } from "../scripts/process.mjs";
 import { serve } from "../scripts/serve.mjs";
 import { ensurePackages, NODE_VERSIONS, obtainNode } from "../scripts/toolchain.mjs";
-import { bundleOf } from "./bundle-size.mjs";
-import { headlineTable, report } from "./report.mjs";
+import { firstTileBytes } from "./bundle-size.mjs";
+import { POOLED } from "./pool.mjs";
+import { median } from "./race.mjs";
+import { READS } from "./reads.mjs";
+import { readmeTable, readTable, report } from "./report.mjs";
 import { HEADLINE, TYPES, WORKLOADS } from "./workloads.mjs";
+import { WRITES } from "./writes.mjs";
 
+/** @import { Case } from "./measure.mjs" */
 /** @import { Measured, Result } from "./report.mjs" */
 
 /** @type {(node: string, name: string, ...args: string[]) => string} */
 const script = (node, name, ...args) =>
-	execFileSync(node, [join(root, "bench", name), ...args], { encoding: "utf8" });
-/** @type {(node: string) => (given: import("./measure.mjs").Case) => Measured} */
+	execFileSync(node, ["--expose-gc", join(root, "bench", name), ...args], { encoding: "utf8" });
+/** @type {(node: string) => (given: Case) => Measured} */
 const inNode = (node) => (given) => ({
-	...given,
-	...JSON.parse(script(node, "in-node.mjs", JSON.stringify(given))),
+	given,
+	figures: JSON.parse(script(node, "in-node.mjs", JSON.stringify(given))),
 });
 
-const CASES = [
-	...Object.keys(WORKLOADS).map((name) => ({ name, side: 512 })),
-	{ name: HEADLINE, side: 64 },
-	{ name: HEADLINE, side: 2048 },
-	{ name: HEADLINE, side: 2048, whole: true },
+/** @type {(kind: Case["kind"], names: string[], rest?: object) => Case[]} */
+const named = (kind, names, rest) => names.map((name) => ({ kind, name, ...rest }));
+/** @type {(name: string, ...counts: number[]) => Case[]} */
+const growing = (name, ...counts) => counts.map((count) => ({ kind: "scale", name, count }));
+
+const WHOLE_READS = named("read", Object.keys(READS));
+const EVERYWHERE = [
+	...WHOLE_READS,
+	...[512, 64].flatMap((side) => named("chunk", [HEADLINE], { side })),
 ];
+const WITH_TARGETS = [
+	...EVERYWHERE,
+	...named("write", Object.keys(WRITES)),
+	...named("pool", POOLED),
+];
+const IN_NODE = [
+	...WITH_TARGETS,
+	...named("chunk", Object.keys(WORKLOADS).slice(1), { side: 512 }),
+	...growing("opening a group", 1e4),
+	...growing("memory of a group", 15e3, 15e4),
+	...growing("many arrays", 1e4),
+	...growing("memory of a series", 8, 80, 800),
+];
+/** @type {Case[]} */
+const PAIRS = TYPES.flatMap((stored) =>
+	TYPES.map((dataType) => ({ kind: "chunk", stored, dataType })),
+);
 
 /** @type {(version: number, node: string) => Result} */
 function measureNode(version, node) {
-	say(`Measuring in Node ${version}: about two minutes`);
-	// zarrita has float16 only where there is Float16Array.
-	const types = TYPES.filter((type) => type !== "float16" || version >= 24);
-	const pairs = types.flatMap((stored) => types.map((dataType) => ({ stored, dataType })));
-	const startUps = Array.from({ length: 15 }, () => Number(script(node, "start-up.mjs"))).sort(
-		(a, b) => a - b,
-	);
-	const [cases, pairCases] = [CASES, pairs].map((list) => list.map(inNode(node)));
-	return { runtime: `Node ${version}`, cases, pairs: pairCases, startUp: startUps[7] };
+	say(`Measuring in Node ${version}: a few minutes`);
+	const startUp = median(Array.from({ length: 15 }, () => Number(script(node, "start-up.mjs"))));
+	// zarrita has every type only where there is Float16Array.
+	const cases = [...IN_NODE, ...(version >= 24 ? PAIRS : [])].map(inNode(node));
+	return { runtime: `Node ${version}`, cases, startUp };
 }
 
 /** @type {(browser: string, path: string) => Promise<Result>} */
@@ -52,10 +74,14 @@ async function measureBrowser(browser, path) {
 	const runtime = `${title} ${output(path, "--version")?.match(/\d+/)}`;
 	say(`Measuring in ${runtime}: about a minute`);
 	const folder = mkdtempSync(join(tmpdir(), "bench-"));
-	const entryPoints = [join(root, "bench", "in-browser.mjs")];
-	await build({ entryPoints, bundle: true, format: "esm", outfile: join(folder, "page.js") });
+	const entryPoints = {
+		page: join(root, "bench", "in-browser.mjs"),
+		worker: "zarr-scale-offset/worker",
+	};
+	await build({ entryPoints, bundle: true, format: "esm", outdir: folder });
 	writeFileSync(join(folder, "index.html"), '<script type="module" src="page.js"></script>');
-	/** @type {(Measured & { error?: string })[]} */
+	const wanted = browser === "chromium" ? WITH_TARGETS : EVERYWHERE;
+	/** @type {Measured[]} */
 	const cases = [];
 	const server = await serve(folder, {
 		// Isolation gives the page a fine clock.
@@ -65,22 +91,34 @@ async function measureBrowser(browser, path) {
 		},
 		async intercept(request, response) {
 			if (request.method !== "POST") return false;
-			const result = /** @type {Measured | null} */ (await json(request));
-			if (result) cases.push({ ...CASES[cases.length], ...result });
-			return response.end(JSON.stringify(CASES[cases.length] ?? null));
+			const figures = /** @type {Measured["figures"] | null} */ (await json(request));
+			if (figures) cases.push({ given: wanted[cases.length], figures });
+			return response.end(JSON.stringify(wanted[cases.length] ?? null));
 		},
 	});
 	await visit(browser, server.url, 900);
 	server.close();
 	rmSync(folder, { recursive: true });
-	const failed = cases.find(({ error }) => error);
-	if (failed) throw new Error(`${runtime}: ${failed.error}`);
+	const failed = cases.find(({ figures }) => figures.error);
+	if (failed) throw new Error(`${runtime}: ${failed.figures.error}`);
 	return { runtime, cases };
 }
 
+/** @type {(page: string, tables: string) => void} */
+function rewrite(page, tables) {
+	const marked = /(<!-- npm run bench -->\n).*(<!-- end -->)/s;
+	const path = join(root, page);
+	writeFileSync(
+		path,
+		readFileSync(path, "utf8").replace(marked, (_, a, b) => `${a}\n${tables}\n\n${b}`),
+	);
+	run("biome", ["format", "--write", path]);
+}
+
 if (process.argv.includes("--quick")) {
-	const cases = [inNode(process.execPath)(CASES[0])];
-	console.log(headlineTable([{ runtime: `Node ${process.versions.node}`, cases }]));
+	const runtime = `Node ${Number.parseInt(process.versions.node, 10)}`;
+	const results = [{ runtime, cases: WHOLE_READS.map(inNode(process.execPath)) }];
+	console.log(`${readTable(results, "get")}\n\n${readTable(results, "read")}`);
 } else {
 	const results = [];
 	for (const version of NODE_VERSIONS) {
@@ -94,14 +132,15 @@ if (process.argv.includes("--quick")) {
 		else say(`Skipping ${browser}: ${BROWSERS[browser].howToGet}`);
 	}
 	const machine = `${cpus().length} cores of ${cpus()[0].model}, ${process.platform}`;
-	const tables = report(results, (await bundleOf("register")).gzipped, machine);
+	/** @param {"blosc-lz4" | "zstd"} name */
+	const download = async (name) => ({
+		ours: (await firstTileBytes(name)).bytes,
+		theirs: (await firstTileBytes(name, false)).bytes,
+	});
+	const downloads = { "blosc-lz4": await download("blosc-lz4"), zstd: await download("zstd") };
+	const tables = report(results, downloads, machine);
 	console.log(tables);
-	const page = join(root, "docs", "performance.md");
-	const marked = /(<!-- npm run bench -->\n).*(<!-- end -->)/s;
-	writeFileSync(
-		page,
-		readFileSync(page, "utf8").replace(marked, (_, a, b) => `${a}\n${tables}\n\n${b}`),
-	);
 	ensurePackages();
-	run("biome", ["format", "--write", page]);
+	rewrite("docs/performance.md", tables);
+	rewrite("README.md", readmeTable(results));
 }

@@ -1,4 +1,4 @@
-// What the benchmark measures. `loop` is what a careful user would write by hand.
+// The packings of one chunk that are measured. `loop` is a reference for the values.
 
 /**
  * @typedef {(smooth: number, random: () => number) => number} Generate
@@ -13,7 +13,6 @@
  * @property {"exact" | "inexact"} [peer] How zarrita's own codecs read it, if they do.
  * @property {(from: Elements, to: Elements) => void} [loop]
  * @property {number} [encodeLimit] The target for encoding ÷ copy, if it is not 3.
- * @property {boolean} [readOnly]
  */
 
 /** @param {string} dataType */
@@ -80,9 +79,6 @@ function cf(dataType) {
 		dataType,
 		attributes,
 		value: field,
-		encodeLimit: 6,
-		// A narrowing dataType makes the array read-only.
-		readOnly: dataType === "float32",
 		loop(from, to) {
 			for (let i = 0; i < from.length; i++) {
 				to[i] = from[i] === -32768 ? Number.NaN : from[i] * 0.01 + 273.15;

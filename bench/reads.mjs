@@ -1,0 +1,129 @@
+// Whole reads of compressed archives, each ending in float32, beside zarrita and a plain loop.
+
+import { read, register, withScaleOffset } from "zarr-scale-offset";
+import * as zarr from "zarrita";
+import { archive, OFFSET, SCALE } from "./archives.mjs";
+import { codesOf, LAND } from "./field.mjs";
+import { race } from "./race.mjs";
+
+/**
+ * @typedef {object} WholeRead
+ * @property {import("./archives.mjs").Archive} archive
+ * @property {(null | number | zarr.Slice)[]} [selection]
+ * @property {{ node: number, chromium: number, read: number }} targets Times faster than zarrita.
+ */
+
+const map = { shape: [2048, 2048], chunks: [512, 512] };
+const cfInLz4 = /** @type {const} */ ({ packing: "cf", compressor: "blosc-lz4" });
+const everyFourth = zarr.slice(null, null, 4);
+/** @type {(node: number, chromium: number, read: number) => WholeRead["targets"]} */
+const targets = (node, chromium, read) => ({ node, chromium, read });
+
+/** @type {Record<string, WholeRead>} */
+export const READS = {
+	"CF, blosc-lz4": { archive: { ...map, ...cfInLz4 }, targets: targets(2, 1.3, 4) },
+	"CF, shuffle + zlib": {
+		archive: { ...map, packing: "cf", compressor: "shuffle + zlib" },
+		targets: targets(1.8, 1.6, 3.3),
+	},
+	"Codecs, zstd": {
+		archive: { ...map, packing: "codecs", compressor: "zstd" },
+		targets: targets(2.4, 1.9, 4),
+	},
+	"Codecs, shards, blosc-zstd": {
+		archive: {
+			...map,
+			chunks: [256, 256],
+			shards: [1024, 1024],
+			packing: "codecs",
+			compressor: "blosc-zstd",
+		},
+		targets: targets(3, 2.4, 8),
+	},
+	"Codecs, uncompressed": {
+		archive: { ...map, packing: "codecs", compressor: "none" },
+		targets: targets(3.5, 2.8, 12),
+	},
+	"Every 4th row and column": {
+		archive: { ...map, ...cfInLz4 },
+		selection: [everyFourth, everyFourth],
+		targets: targets(1.3, 1, 7),
+	},
+	"One point through time": {
+		archive: { shape: [192, 256, 256], chunks: [24, 256, 256], ...cfInLz4 },
+		selection: [null, 100, 57],
+		targets: targets(1.7, 1, 5),
+	},
+	"One step of deep chunks": {
+		archive: { shape: [96, 256, 256], chunks: [96, 128, 128], ...cfInLz4 },
+		selection: [50, null, null],
+		targets: targets(1.6, 1, 40),
+	},
+};
+
+/** @param {ArrayLike<number>} codes */
+function plainLoop(codes) {
+	const values = new Float32Array(codes.length);
+	for (let i = 0; i < codes.length; i++)
+		values[i] = codes[i] === LAND ? Number.NaN : codes[i] * SCALE + OFFSET;
+	return values;
+}
+
+/** @type {(store: zarr.Readable) => Promise<zarr.Array<"float32">>} */
+export const open = async (store) =>
+	/** @type {never} */ (await zarr.open(store, { kind: "array" }));
+
+/** @type {(what: string, found: ArrayLike<number>, expected: ArrayLike<number>) => void} */
+export function assertSame(what, found, expected) {
+	const isSame =
+		found.length === expected.length &&
+		Array.prototype.every.call(found, (x, i) => Object.is(x, expected[i]));
+	if (!isSame) throw new Error(`${what} gave other values than the reference`);
+}
+
+/**
+ * CF goes through the wrapper. The codecs have `register` alone, which is the slower way for them.
+ * @type {(store: zarr.Readable, packing: string, pool?: import("zarr-scale-offset").Pool) => ReturnType<typeof open>}
+ */
+export const openWithUs = (store, packing, pool) =>
+	open(
+		packing === "cf" || pool
+			? withScaleOffset(store, { cf: { dataType: "float32" }, pool })
+			: store,
+	);
+
+/** Milliseconds for each contender, and how many times the store is smaller than its codes. */
+export async function measureRead(/** @type {{ name: string }} */ { name }) {
+	const { archive: description, selection = description.shape.map(() => null) } = READS[name];
+	const isCf = description.packing === "cf";
+	const codes = codesOf(description.shape);
+	const store = await archive(description, codes);
+	/** @param {zarr.Array<"float32">} array */
+	const get = async (array) => (await zarr.get(array, selection)).data;
+
+	// An array looks its codecs up at its first read, and keeps them.
+	const plain = await open(store);
+	const theirs = async () => (isCf ? plainLoop(await get(plain)) : get(plain));
+	const theirValues = await theirs();
+	register(zarr.registry);
+	const array = await openWithUs(store, description.packing);
+	const out = new Float32Array(theirValues.length);
+	const contenders = {
+		theirs,
+		get: () => get(array),
+		read: () => read(array, selection, { out }),
+		// The same bytes, with next to nothing to unpack.
+		decompress:
+			!READS[name].selection &&
+			(() => read(array, [zarr.slice(0, null, 256), zarr.slice(0, null, 256)])),
+	};
+	// zarrita computes the codecs in float64, so its bits are not Python's.
+	const [scale, offset] = [1 / SCALE, Math.fround(OFFSET)];
+	const exact = (/** @type {number} */ code) =>
+		code === LAND ? Number.NaN : Math.fround(code / scale) + offset;
+	const expected = isCf ? theirValues : Float32Array.from(codes, exact);
+	assertSame(`${name}: zarr.get`, await contenders.get(), expected);
+	assertSame(`${name}: read`, (await contenders.read()).data, expected);
+	const stored = [...store.values()].reduce((sum, bytes) => sum + bytes.length, 0);
+	return { ...(await race(contenders, 1e6, 9, 60)), compression: codes.byteLength / stored };
+}
