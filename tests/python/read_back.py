@@ -13,7 +13,7 @@ for store in stores:
         values = xarray.open_zarr(store, decode_times=False, consolidated=False, chunks=None)["v"].values
     else:
         values = zarr.open_array(store)[...]
-    if values.tobytes() != store.with_suffix(".bin").read_bytes():
+    if values.astype(values.dtype.newbyteorder("<")).tobytes() != store.with_suffix(".bin").read_bytes():
         failed += 1
         print(f"{store.name}: Python reads other values")
 
