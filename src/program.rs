@@ -13,11 +13,13 @@ pub struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
+    #[inline(never)]
     pub(crate) fn new(from: DataType, steps: &'a [Step]) -> Self {
         Self { from, to: steps.last().map_or(from, |last| last.to), steps }
     }
 
     /// Bytes per element of the input and of the output.
+    #[inline(never)]
     pub fn sizes(self) -> (usize, usize) {
         (self.from.size(), self.to.size())
     }

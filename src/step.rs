@@ -84,6 +84,7 @@ impl Origin {
         Self { codec, if_out_of_range, if_nan: if_not_finite, if_infinite: if_not_finite }
     }
 
+    #[inline(never)]
     pub fn blame(&self, mut error: Error) -> Error {
         error.0.codec = self.codec;
         error
@@ -210,6 +211,7 @@ impl Step {
     }
 
     /// The map of a cast, if it has any entry.
+    #[inline(never)]
     pub fn map(&self) -> Option<&ScalarMap> {
         match &self.operation {
             Operation::Cast(cast) if cast.map.len() > 0 => Some(&cast.map),

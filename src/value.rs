@@ -26,6 +26,7 @@ pub const MAX_SAFE_INTEGER: i128 = (1 << 53) - 1;
 
 impl Value {
     /// The nearest float64.
+    #[inline(never)]
     pub fn to_f64(self) -> f64 {
         match self {
             Self::Int(integer) => match i64::try_from(integer) {
@@ -37,6 +38,7 @@ impl Value {
     }
 
     /// The value as an integer, if it is a whole number no wider than the widest type.
+    #[inline(never)]
     pub fn to_whole(self) -> Option<i128> {
         match self {
             Self::Int(integer) => Some(integer),
@@ -46,10 +48,12 @@ impl Value {
         }
     }
 
+    #[inline(never)]
     pub fn is_nan(self) -> bool {
         matches!(self, Self::Float(float) if float.is_nan())
     }
 
+    #[inline(never)]
     pub fn is_finite(self) -> bool {
         !matches!(self, Self::Float(float) if !float.is_finite())
     }

@@ -11,21 +11,25 @@ pub struct Steps {
 }
 
 impl Steps {
+    #[inline(never)]
     pub fn new(origin: &'static Origin, from: DataType) -> Self {
         Self { origin, current: from, steps: Vec::new() }
     }
 
+    #[inline(never)]
     pub fn then(&mut self, to: DataType, operation: Operation) -> &mut Self {
         self.steps.push(Step { origin: self.origin, from: self.current, to, operation });
         self.current = to;
         self
     }
 
+    #[inline(never)]
     pub fn arithmetic(&mut self, operator: Operator, operand: f64) -> &mut Self {
         self.then(self.current, Operation::Arithmetic { operator, operand, refuse_overflow: false })
     }
 
     /// Arithmetic that refuses to turn a finite value into an infinity.
+    #[inline(never)]
     pub fn checked(&mut self, operator: Operator, operand: f64) -> &mut Self {
         self.then(self.current, Operation::Arithmetic { operator, operand, refuse_overflow: true })
     }
@@ -39,6 +43,7 @@ impl Steps {
     }
 
     /// The cast that rounds to nearest-even.
+    #[inline(never)]
     pub fn nearest(&mut self, to: DataType, range: RangeRule) -> &mut Self {
         self.cast(to, Rounding::NearestEven, range)
     }
@@ -47,6 +52,7 @@ impl Steps {
         &self.steps
     }
 
+    #[inline(never)]
     pub fn finish(&mut self) -> Vec<Step> {
         std::mem::take(&mut self.steps)
     }

@@ -32,6 +32,7 @@ pub trait Json: Sized {
     /// An item of a list.
     fn at(&self, index: usize) -> Self;
     /// A member of an object.
+    #[inline(never)]
     fn get(&self, key: &str) -> Option<Self>;
     /// The list of an object's keys.
     fn keys(&self) -> Self;
@@ -41,16 +42,19 @@ pub trait Json: Sized {
     fn push(&self, item: Self);
     fn set(&self, key: &str, member: Self);
 
+    #[inline(never)]
     fn text(text: &str) -> Self {
         Self::new(View::Text(text.into()))
     }
 
     /// Appends to a list, and returns it.
+    #[inline(never)]
     fn and(self, item: Self) -> Self {
         self.push(item);
         self
     }
 
+    #[inline(never)]
     fn one(item: Self) -> Self {
         Self::new(View::List(0)).and(item)
     }
@@ -75,6 +79,7 @@ impl fmt::Display for View {
     }
 }
 
+#[inline(never)]
 pub fn wrong<T>(what: &str, expected: &str, found: &View) -> Result<T> {
     Err(error!(InvalidConfig, "{what} must be {expected}, but is {found}"))
 }
@@ -90,6 +95,7 @@ pub fn list(json: &impl Json, what: &str, limit: usize) -> Result<usize> {
     }
 }
 
+#[inline(never)]
 pub fn text(json: &impl Json, what: &str) -> Result<String> {
     match json.view() {
         View::Text(text) => Ok(text),
@@ -133,6 +139,7 @@ impl<'a, J: Json> Members<'a, J> {
         Ok(Self(json))
     }
 
+    #[inline(never)]
     pub fn get(&self, key: &str) -> Option<J> {
         self.0?.get(key)
     }

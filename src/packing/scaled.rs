@@ -63,20 +63,24 @@ struct Range {
 }
 
 impl Range {
+    #[inline(never)]
     fn round(&self, value: f64, rounding: Rounding) -> f64 {
         self.format.round(Value::Float(value), rounding)
     }
 
     /// The scale itself, or the next smaller one that the type holds.
+    #[inline(never)]
     fn held(&self, scale: f64) -> f64 {
         self.round(scale.min(self.format.max()), Rounding::TowardsZero)
     }
 
+    #[inline(never)]
     fn magnitude(&self) -> f64 {
         self.min.abs().max(self.max.abs())
     }
 
     /// The most that one rounding can move a value no larger than this.
+    #[inline(never)]
     fn rounding_error(&self, magnitude: f64) -> f64 {
         (self.format.spacing(magnitude * SLACK) / 2.0).max(f64::from_bits(1))
     }

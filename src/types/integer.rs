@@ -9,19 +9,23 @@ pub struct IntFormat {
 }
 
 impl IntFormat {
+    #[inline(never)]
     pub fn min(self) -> i128 {
         if self.signed { -1 << (self.bits - 1) } else { 0 }
     }
 
+    #[inline(never)]
     pub fn max(self) -> i128 {
         (1 << (self.bits - u32::from(self.signed))) - 1
     }
 
+    #[inline(never)]
     pub fn holds(self, value: i128) -> bool {
         self.min() <= value && value <= self.max()
     }
 
     /// The value of the low bits. This both wraps, and ignores the padding of sub-byte types.
+    #[inline(never)]
     pub fn read(self, bits: u64) -> i128 {
         let unused = 64 - self.bits;
         if self.signed {

@@ -118,6 +118,7 @@ impl DataType {
         Self::all().find(|candidate| candidate.format() == format)
     }
 
+    #[inline(never)]
     fn entry(self) -> &'static (&'static str, &'static str, Format) {
         &TYPES[usize::from(self.0)]
     }
@@ -126,10 +127,12 @@ impl DataType {
         self.entry().0
     }
 
+    #[inline(never)]
     pub(crate) fn format(self) -> Format {
         self.entry().2
     }
 
+    #[inline(never)]
     pub(crate) fn as_int(self) -> Option<IntFormat> {
         match self.format() {
             Format::Int(format) => Some(format),
@@ -137,6 +140,7 @@ impl DataType {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn as_float(self) -> Option<FloatFormat> {
         match self.format() {
             Format::Int(_) => None,
@@ -144,6 +148,7 @@ impl DataType {
         }
     }
 
+    #[inline(never)]
     pub fn is_integer(self) -> bool {
         self.as_int().is_some()
     }

@@ -113,6 +113,7 @@ impl Attributes {
         Ok(attributes)
     }
 
+    #[inline(never)]
     pub fn is_scaled(&self) -> bool {
         self.scale.is_some() || self.offset.is_some()
     }

@@ -80,11 +80,13 @@ pub fn entry<J: Json>(stored: DataType, scale: f64, offset: f64, mask: Value) ->
 }
 
 impl Attributes {
+    #[inline(never)]
     fn makes_floats(&self) -> bool {
         self.is_scaled() || self.masked || self.valid.is_some()
     }
 
     /// The type that xarray gives.
+    #[inline(never)]
     fn natural_type(&self) -> DataType {
         if self.is_scaled() {
             self.scaling_type
@@ -97,6 +99,7 @@ impl Attributes {
         }
     }
 
+    #[inline(never)]
     fn result_type(&self) -> DataType {
         self.requested_type.filter(|_| self.makes_floats()).unwrap_or(self.natural_type())
     }
@@ -182,6 +185,7 @@ impl Attributes {
         pairs
     }
 
+    #[inline(never)]
     fn is_narrowed(&self) -> bool {
         !self.result_type().contains(self.natural_type())
     }

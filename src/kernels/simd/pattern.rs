@@ -25,6 +25,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// The operand of an operation. A kernel that cannot notice overflow passes false.
+    #[inline(never)]
     pub fn operand(&mut self, wanted: Operator, notices_overflow: bool) -> Option<f64> {
         self.take(|step| match step.operation {
             Operation::Arithmetic { operator, operand, refuse_overflow } => {
