@@ -38,6 +38,7 @@ impl Delta {
                 (1, 1) => add_up::<1>(sum, input, output),
                 (2, 2) => add_up::<2>(sum, input, output),
                 (4, 4) => add_up::<4>(sum, input, output),
+                (8, 8) => add_up::<8>(sum, input, output),
                 _ => (0..input.len() / from).fold(sum, |sum, index| {
                     let sum = sum.wrapping_add(extended(load_bits(input, from, index), stored));
                     store_bits(output, to, index, sum);
@@ -67,14 +68,16 @@ impl Delta {
         let (from, to) = (data_type.size(), stored_type.size());
         let integers =
             data_type.as_int().zip(stored_type.as_int()).filter(|_| self.sum_type.is_integer());
-        if integers.is_some() && from == to && from < 8 {
+        if integers.is_some() && from == to {
             self.previous = match from {
                 1 => take_apart::<1>(self.previous, input, output),
                 2 => take_apart::<2>(self.previous, input, output),
-                _ => take_apart::<4>(self.previous, input, output),
+                4 => take_apart::<4>(self.previous, input, output),
+                _ => take_apart::<8>(self.previous, input, output),
             };
             return Ok(());
         }
+        let exponent = data_type.as_float().map(|format| format.write(f64::INFINITY));
         for index in 0..input.len() / from {
             let bits = load_bits(input, from, index);
             let stored = match integers {
@@ -82,7 +85,7 @@ impl Delta {
                     let difference = extended(bits.wrapping_sub(self.previous), data);
                     Some(difference).filter(|x| extended(extended(*x, stored), data) == *x)
                 }
-                None => self.subtract(bits),
+                None => self.subtract(bits, exponent),
             };
             let Some(stored) = stored else {
                 let previous = data_type.read(self.previous);
@@ -106,18 +109,21 @@ impl Delta {
         astype(self.sum, self.sum_type, self.data_type)
     }
 
-    /// The difference to store, if a float sum gives the element back.
-    fn subtract(&mut self, bits: u64) -> Option<u64> {
+    /// The difference to store, if a float sum gives the element back: an integer exactly, and a
+    /// finite float as any finite float. `exponent` has the bits of a float element's exponent.
+    fn subtract(&mut self, bits: u64, exponent: Option<u64>) -> Option<u64> {
         let data_type = self.data_type;
-        let difference = if data_type.is_integer() {
-            bits.wrapping_sub(self.previous)
-        } else {
-            float_sum(data_type, bits, self.previous, true)
+        let difference = match exponent {
+            None => bits.wrapping_sub(self.previous),
+            Some(_) => float_sum(data_type, bits, self.previous, true),
         };
         let stored = astype(difference, data_type, self.stored_type)?;
-        let (value, back) = (data_type.read(bits), data_type.read(self.add(stored)?));
-        let is_near = !data_type.is_integer() && value.is_finite() && back.is_finite();
-        (is_near || value == back || value.is_nan()).then_some(stored)
+        let back = self.add(stored)?;
+        if exponent.is_some_and(|exponent| back & exponent != exponent) {
+            return Some(stored);
+        }
+        let value = data_type.read(bits);
+        (value == data_type.read(back) || value.is_nan()).then_some(stored)
     }
 }
 
@@ -134,10 +140,12 @@ fn promoted(first: DataType, second: DataType) -> DataType {
 }
 
 /// NumPy's `astype`, where it is defined.
+#[inline(always)]
 fn astype(bits: u64, from: DataType, to: DataType) -> Option<u64> {
-    if from == to {
-        return Some(bits);
-    }
+    if from == to { Some(bits) } else { converted(bits, from, to) }
+}
+
+fn converted(bits: u64, from: DataType, to: DataType) -> Option<u64> {
     let value = from.read(bits);
     let converted = match (from.is_integer(), to.is_integer()) {
         (_, false) => to.nearest(value),

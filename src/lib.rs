@@ -19,6 +19,8 @@
 //! rounding   value   error   bytes
 //! decimal
 //! ```
+//!
+//! Small functions with many callers are `#[inline(never)]`, which keeps a tenth off the binary.
 
 mod bytes;
 mod chain;

@@ -32,7 +32,6 @@ pub trait Json: Sized {
     /// An item of a list.
     fn at(&self, index: usize) -> Self;
     /// A member of an object.
-    #[inline(never)]
     fn get(&self, key: &str) -> Option<Self>;
     /// The list of an object's keys.
     fn keys(&self) -> Self;

@@ -1,4 +1,7 @@
 //! A one-byte source has 256 possible results, so one table serves any chain.
+//!
+//! For float8 stored values, entry 0x3c holds whatever the scalar path makes of 0x3c, and each
+//! element costs one look-up. A run stops before the first group of four with a refused byte.
 
 use crate::program::Program;
 

@@ -28,18 +28,15 @@ const F64_MANTISSA: u32 = 52;
 const F64_QUIET_NAN: u64 = 0x7ff8 << 48;
 
 impl FloatFormat {
-    #[inline(never)]
     pub fn mantissa(self) -> u32 {
         self.mantissa_bits.into()
     }
 
     /// The position of the sign, which is the width of the magnitude.
-    #[inline(never)]
     pub fn sign_shift(self) -> u32 {
         (self.exponent_bits + self.mantissa_bits).into()
     }
 
-    #[inline(never)]
     pub fn has_infinity(self) -> bool {
         self.specials == Specials::Ieee
     }
@@ -57,13 +54,11 @@ impl FloatFormat {
     }
 
     /// The exponent below which values stop getting closer together.
-    #[inline(never)]
     pub fn min_exponent(self) -> i32 {
         // Without subnormals, rounding has no floor and small values are simply out of range.
         if self.specials == Specials::PowersOfTwo { -1022 } else { 1 - i32::from(self.bias) }
     }
 
-    #[inline(never)]
     fn top_exponent_bits(self) -> u64 {
         ((1 << self.exponent_bits) - 1) << self.mantissa()
     }
@@ -79,7 +74,6 @@ impl FloatFormat {
         }
     }
 
-    #[inline(never)]
     pub fn max(self) -> f64 {
         self.magnitude(match self.specials {
             Specials::Ieee | Specials::PowersOfTwo => self.top_exponent_bits() - 1,
@@ -87,13 +81,11 @@ impl FloatFormat {
         })
     }
 
-    #[inline(never)]
     pub fn min(self) -> f64 {
         if self.specials == Specials::PowersOfTwo { self.magnitude(0) } else { -self.max() }
     }
 
     /// The distance between neighbouring values around `value`.
-    #[inline(never)]
     pub fn spacing(self, value: f64) -> f64 {
         power_of_two(exponent_of(value).max(self.min_exponent()))
             * power_of_two(-(self.mantissa() as i32))
@@ -172,7 +164,6 @@ impl FloatFormat {
         }
     }
 
-    #[inline(never)]
     pub fn fit(self, rounded: f64, rule: RangeRule) -> Option<f64> {
         let (min, max) = (self.min(), self.max());
         if min <= rounded && rounded <= max {

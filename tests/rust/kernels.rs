@@ -81,6 +81,9 @@ fn hot_chains() -> Vec<(&'static str, Config)> {
         ("float64", json!([scale_offset(273.15, 1e6), cast("int32", nan_code(i32::MIN.into()))])),
         ("float64", json!([scale_offset(273.15, 1e6), cast("int32", json!({}))])),
         ("float64", json!([cast("float32", json!({}))])),
+        ("float64", json!([cast("float16", json!({}))])),
+        ("float64", json!([scale_offset(273.15, 3), cast("float16", json!({}))])),
+        ("float16", json!([scale_offset(273.15, 3)])),
         ("uint16", json!([scale_offset(20, 1), cast("uint8", json!({}))])),
         ("int16", json!([scale_offset(10, -6)])),
         ("uint16", json!([scale_offset(3, 5)])),
@@ -143,9 +146,6 @@ fn hot_pairs_run_on_fused_kernels() {
     for (data_type, codecs) in hot_chains().into_iter().chain(converting_chains()) {
         let chain = chain(data_type, codecs.clone()).unwrap();
         for direction in [Decode, Encode, EncodeChecked] {
-            if data_type == "float16" && direction != Decode {
-                continue;
-            }
             if let Ok(kernel) = chain.kernel_name(direction) {
                 assert_eq!(kernel, "fused", "{direction:?}: {data_type} {codecs}");
             }
@@ -281,6 +281,25 @@ fn legacy_and_cf_chains_match_the_scalar_path() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn every_float16_matches_the_scalar_path() {
+    let patterns: Vec<u64> = (0..65536).collect();
+    let mut chains = vec![("float64", json!([cast("float16", json!({}))]))];
+    for (offset, scale) in [(273.15, 3.0), (0.0, -0.1), (-0.0, 1e-4), (1e-6, 700.0), (-6e4, 0.5)] {
+        chains.push(("float16", json!([scale_offset(offset, scale)])));
+    }
+    for (data_type, codecs) in chains {
+        let context = codecs.to_string();
+        each_runner(&chain(data_type, codecs).unwrap(), |runner, from| {
+            if from == DataType::FLOAT16 {
+                patterns
+                    .chunks(16)
+                    .for_each(|block| assert_matches_scalar(runner, block, &context));
+            }
+        });
     }
 }
 

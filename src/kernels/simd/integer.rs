@@ -1,9 +1,12 @@
 //! Fused kernels for `scale_offset` on integers, without a division or a wider type.
 //!
-//! The inputs that succeed are `first + k * stride` for `k` from 0 to some `last`. Write the stride
-//! as `odd * 2^shift`. Multiplying `x - first` by the inverse of `odd`, modulo the lane's width,
-//! gives `k * 2^shift` for those inputs, and, being a bijection, for no others. So one multiply
-//! both divides and exposes remainders and overflow. The result is then linear in `k`.
+//! To decode uint16 with a scale of 3, multiply by 43691, because 3 * 43691 is 1 modulo 2^16. That
+//! takes 12 to 4. It takes 13 to 43695, which is past the last quotient, 21845: 13 has a remainder.
+//!
+//! In general, the inputs that succeed are `first + k * stride` for `k` from 0 to some `last`.
+//! Write the stride as `odd * 2^shift`. Multiplying `x - first` by the inverse of `odd`, modulo the
+//! lane's width, gives `k * 2^shift` for those inputs, and, being a bijection, for no others. So one
+//! multiply both divides and exposes remainders and overflow. The result is then linear in `k`.
 
 use core::arch::wasm32::*;
 

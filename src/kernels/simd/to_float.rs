@@ -1,5 +1,14 @@
 //! Fused kernels that end in float32 or float64: load, two float operations, map, store.
 //!
+//! With a scale of 100, an offset of 273 and NaN stored as -1, four int16 lanes go:
+//!
+//! ```text
+//! load      50      -1       0     200
+//! divide    0.5     -0.01    0     2
+//! add       273.5   272.99   273   275
+//! map       273.5   NaN      273   275     the second lane was the code
+//! ```
+//!
 //! The load is exact and overflow gives an infinity, so only narrowing a stored float64 can fail.
 //! A mapped code has its final result computed once, by the scalar path, and selected into its lanes.
 
@@ -108,6 +117,7 @@ fn choose(from: DataType, working: DataType, to: DataType, form: u8) -> Option<L
         (T::UINT16, ..) => integer::<u16>(working, to, form),
         (T::INT32, ..) => integer::<i32>(working, to, form),
         (T::FLOAT16, T::FLOAT32, T::FLOAT32) => float::<Float16, Single>(form),
+        (T::FLOAT16, T::FLOAT64, T::FLOAT64) => float::<Float16, Double>(form),
         (T::BFLOAT16, T::FLOAT32, T::FLOAT32) => float::<BFloat16, Single>(form),
         (T::FLOAT32, T::FLOAT32, T::FLOAT32) => float::<f32, Single>(form),
         (T::FLOAT32, T::FLOAT64, T::FLOAT64) => float::<f32, Double>(form),

@@ -1,15 +1,28 @@
 //! Fused kernels that end in float16 or bfloat16: offset, scale, round to nearest-even.
 //!
+//! Around 1, float16 values are 2^-10 apart, as float32 values are around 2^13. So to round 1.3, add
+//! 8192: the sum is 1331 float32 steps above 8192, and 1331 / 1024 is the nearest float16. Those 1331
+//! steps, plus the binade's own place, are its pattern.
+//!
 //! Overflow and infinities are left to the staged kernel. NaN is common, and is kept here.
 
 use core::arch::wasm32::*;
 
-use super::lanes::{Double, Floats, Single, Source, each_group, load, store};
+use super::lanes::{Double, Float16, Floats, Single, Source, each_group, load, store};
 use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::rounding::Rounding;
-use crate::step::Operator::{Add, Multiply};
+use crate::step::Operator::{Add, Divide, Multiply};
 use crate::types::DataType;
+
+/// `(x + offset) * scale` in float32, then rounded to float16.
+const TO_FLOAT16: u8 = 0;
+/// The same, to bfloat16.
+const TO_BFLOAT16: u8 = 1;
+/// `(x + offset) * scale` on float16 itself, which rounds the sum too.
+const ADD_MULTIPLY: u8 = 2;
+/// `x / scale + offset` on float16 itself, which rounds the quotient too.
+const DIVIDE_ADD: u8 = 3;
 
 pub struct ToHalf {
     run: fn(&Self, &[u8], &mut [u8]) -> bool,
@@ -20,20 +33,28 @@ pub struct ToHalf {
 impl ToHalf {
     pub fn new(program: Program) -> Option<Self> {
         let mut steps = Pattern(program.steps);
+        let divisor = steps.operand(Divide, true);
         let offset = steps.operand(Add, true).unwrap_or(NO_OFFSET);
-        let scale = steps.operand(Multiply, true).unwrap_or(1.0);
-        steps.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?;
+        let scale = divisor.or_else(|| steps.operand(Multiply, true)).unwrap_or(1.0);
+        if program.from != program.to {
+            steps.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?;
+        }
         let run = match (program.from, program.to) {
-            (DataType::FLOAT32, DataType::FLOAT16) => convert::<f32, false>,
-            (DataType::INT16, DataType::FLOAT16) => convert::<i16, false>,
-            (DataType::UINT16, DataType::FLOAT16) => convert::<u16, false>,
+            (DataType::FLOAT16, DataType::FLOAT16) if divisor.is_some() => {
+                convert::<Float16, DIVIDE_ADD>
+            }
+            (DataType::FLOAT16, DataType::FLOAT16) => convert::<Float16, ADD_MULTIPLY>,
+            _ if divisor.is_some() => return None,
+            (DataType::FLOAT32, DataType::FLOAT16) => convert::<f32, TO_FLOAT16>,
+            (DataType::INT16, DataType::FLOAT16) => convert::<i16, TO_FLOAT16>,
+            (DataType::UINT16, DataType::FLOAT16) => convert::<u16, TO_FLOAT16>,
             (DataType::FLOAT64, DataType::FLOAT16) if program.steps.len() == 1 => {
-                convert::<OddF64, false>
+                convert::<OddF64, TO_FLOAT16>
             }
             // float32 rounds only those integers that overflow float16 anyway.
-            (DataType::INT32, DataType::FLOAT16) => convert::<i32, false>,
-            (DataType::UINT32, DataType::FLOAT16) => convert::<CappedU32, false>,
-            (DataType::FLOAT32, DataType::BFLOAT16) => convert::<f32, true>,
+            (DataType::INT32, DataType::FLOAT16) => convert::<i32, TO_FLOAT16>,
+            (DataType::UINT32, DataType::FLOAT16) => convert::<CappedU32, TO_FLOAT16>,
+            (DataType::FLOAT32, DataType::BFLOAT16) => convert::<f32, TO_BFLOAT16>,
             _ => return None,
         };
         steps.is_done().then_some(Self { run, offset, scale })
@@ -71,15 +92,31 @@ impl Source for OddF64 {
     }
 }
 
+/// Below it, float16 values stop getting closer together.
+const SMALLEST_NORMAL: i32 = 113 << 23;
+
+/// The float32 that is 2^13 times the binade of one with no sign. Added to it, that value is rounded
+/// to units of float16's spacing.
+#[inline(always)]
+fn rounder_for(size: v128) -> v128 {
+    let exponent = i32x4_max(v128_and(size, i32x4_splat(0xff << 23)), i32x4_splat(SMALLEST_NORMAL));
+    i32x4_add(exponent, i32x4_splat(13 << 23))
+}
+
 /// The float16 pattern of a float32 that has no sign and does not overflow.
 #[inline(always)]
 fn round_to_float16(size: v128) -> v128 {
-    let smallest_normal = i32x4_splat(113 << 23);
-    let exponent = i32x4_max(v128_and(size, i32x4_splat(0xff << 23)), smallest_normal);
-    // Added to 2^13 times its own binade, a value is rounded to units of float16's spacing.
-    let rounder = i32x4_add(exponent, i32x4_splat(13 << 23));
+    let rounder = rounder_for(size);
     let units = i32x4_sub(f32x4_add(size, rounder), rounder);
-    i32x4_add(units, u32x4_shr(i32x4_sub(exponent, smallest_normal), 13))
+    i32x4_add(units, u32x4_shr(i32x4_sub(rounder, i32x4_splat(SMALLEST_NORMAL + (13 << 23))), 13))
+}
+
+/// The nearest float16, still as a float32.
+#[inline(always)]
+fn nearest_float16(Single(x): Single) -> Single {
+    let size = f32x4_abs(x);
+    let rounder = rounder_for(size);
+    Single(v128_or(f32x4_sub(f32x4_add(size, rounder), rounder), v128_xor(x, size)))
 }
 
 #[inline(always)]
@@ -90,9 +127,9 @@ fn round_to_bfloat16(size: v128) -> v128 {
 
 /// The magnitude's pattern. Arithmetic has made any NaN quiet, so cutting its payload leaves one.
 #[inline(always)]
-fn narrow<const BRAIN: bool>(x: Single) -> v128 {
+fn narrow<const FORM: u8>(x: Single) -> v128 {
     let size = f32x4_abs(x.0);
-    let (rounded, cut) = if BRAIN {
+    let (rounded, cut) = if FORM == TO_BFLOAT16 {
         (round_to_bfloat16(size), u32x4_shr(size, 16))
     } else {
         (round_to_float16(size), u32x4_shr(i32x4_shl(size, 4), 17))
@@ -100,7 +137,20 @@ fn narrow<const BRAIN: bool>(x: Single) -> v128 {
     v128_bitselect(cut, rounded, x.is_nan())
 }
 
-fn convert<S: Source, const BRAIN: bool>(kernel: &ToHalf, input: &[u8], output: &mut [u8]) -> bool {
+/// Both operations. `largest` takes in every magnitude that is to be rounded.
+#[inline(always)]
+fn compute<const FORM: u8>(x: Single, offset: Single, scale: Single, largest: &mut v128) -> Single {
+    let mut first = if FORM == DIVIDE_ADD { x.div(scale) } else { x.add(offset) };
+    if FORM == ADD_MULTIPLY || FORM == DIVIDE_ADD {
+        *largest = f32x4_pmax(*largest, f32x4_abs(first.0));
+        first = nearest_float16(first);
+    }
+    let result = if FORM == DIVIDE_ADD { first.add(offset) } else { first.mul(scale) };
+    *largest = f32x4_pmax(*largest, f32x4_abs(result.0));
+    result
+}
+
+fn convert<S: Source, const FORM: u8>(kernel: &ToHalf, input: &[u8], output: &mut [u8]) -> bool {
     let (offset, scale) = (Single::splat(kernel.offset), Single::splat(kernel.scale));
     let mut largest = f32x4_splat(0.0);
     each_group(
@@ -110,15 +160,15 @@ fn convert<S: Source, const BRAIN: bool>(kernel: &ToHalf, input: &[u8], output: 
         16,
         #[inline(always)]
         |from, to| {
-            let low = S::load::<Single>(from).0.add(offset).mul(scale);
-            let high = S::load::<Single>(&from[4 * S::SIZE..]).0.add(offset).mul(scale);
-            largest = f32x4_pmax(f32x4_pmax(largest, f32x4_abs(low.0)), f32x4_abs(high.0));
-            let sizes = u16x8_narrow_i32x4(narrow::<BRAIN>(low), narrow::<BRAIN>(high));
+            let low = compute::<FORM>(S::load(from).0, offset, scale, &mut largest);
+            let high =
+                compute::<FORM>(S::load(&from[4 * S::SIZE..]).0, offset, scale, &mut largest);
+            let sizes = u16x8_narrow_i32x4(narrow::<FORM>(low), narrow::<FORM>(high));
             // Saturation keeps the sign.
             let signs = v128_and(i16x8_narrow_i32x4(low.0, high.0), i16x8_splat(i16::MIN));
             store(to, v128_or(sizes, signs));
         },
     );
-    let first_to_overflow = if BRAIN { f32::from_bits(0x7f7f_8000) } else { 65520.0 };
+    let first_to_overflow = if FORM == TO_BFLOAT16 { f32::from_bits(0x7f7f_8000) } else { 65520.0 };
     i32x4_all_true(f32x4_lt(largest, f32x4_splat(first_to_overflow)))
 }

@@ -1,5 +1,14 @@
 //! Fused kernels from float32 or float64 to integers: offset, scale, round to nearest-even, store.
 //!
+//! With a scale of 10, and int8 as the target with NaN stored as -128:
+//!
+//! ```text
+//! load             1.26    NaN    -12.7   13
+//! scale            12.6    NaN    -127    130
+//! above -128       141     0      1       258     258 has a ninth bit: the block is given up
+//! flip the sign    13      -128   -127
+//! ```
+//!
 //! Each lane becomes its distance above the target's minimum. That fits the target's width exactly
 //! when the value is in range, so one running OR notices every bad lane of the block.
 

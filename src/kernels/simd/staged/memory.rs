@@ -119,7 +119,8 @@ fn store_rows<const SIZE: usize>(rows: &[Row], bytes: &mut [u8], to_bits: impl F
 fn store_integers<const SIZE: usize>(_: DataType, rows: &[Row], bytes: &mut [u8]) {
     let rounder = f64x2_splat(ROUNDER);
     store_rows::<SIZE>(rows, bytes, |x| {
-        // The rounder's own bits lie above the low 32.
+        // Adding the rounder leaves its own pattern plus the integer: 5 becomes 0x4338000000000005.
+        // Up to 32 bits, the low bytes are already the integer. At 64 the pattern is taken off again.
         let units = f64x2_add(x, rounder);
         if SIZE == 8 { i64x2_sub(units, rounder) } else { units }
     });

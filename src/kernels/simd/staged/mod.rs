@@ -1,5 +1,15 @@
 //! The staged kernel: any chain, as a series of passes over a small tile of float64 lanes.
 //!
+//! A cast to uint8 that rounds towards zero, and maps -9 to 255:
+//!
+//! ```text
+//! load              1.7    -9     300.2   4
+//! Except(-9)        1.7    NaN    300.2   4
+//! ToWhole           1      NaN    300     4
+//! Within(0, 255)    1      NaN    NaN     4
+//! scalar path              255    error
+//! ```
+//!
 //! A pass that cannot settle a lane exactly (a mapped key, an overflow, a huge integer) sets it to
 //! NaN, which every later pass keeps. Those lanes are then done by the scalar path, which
 //! remembers recent answers, so a common sentinel costs a look-up.

@@ -121,8 +121,10 @@ fn lower_cast(step: &Step, cast: &Cast, passes: &mut Vec<Pass>) -> Option<()> {
     }
     let keys = cast.map.keys(step.from).filter(|key| !key.is_nan());
     passes.extend(keys.map(|key| Pass::Except(key.to_f64())));
-    // Containing a source's finite values does not settle its infinities or -0.
-    if !step.to.contains(step.from) || (!step.from.is_integer() && step.to.size() < 4) {
+    // A cast to a type that holds every value needs no pass. But `contains` speaks only of finite
+    // values, and a narrow float may lack the infinities or the -0 of a float source.
+    let may_lack_specials = !step.from.is_integer() && step.to.size() < 4;
+    if !step.to.contains(step.from) || may_lack_specials {
         match step.to.format() {
             Format::Float(_) => {
                 round_to(step.to, cast.rounding, passes)?;
