@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::codecs::{self, FillRule};
-use crate::config::{Json, View, scalar};
+use crate::config::{Json, scalar};
 use crate::error::{Code, Error, Result, error};
 use crate::kernels::Runner;
 use crate::linear::Linear;
@@ -43,7 +43,7 @@ pub struct Chain {
 impl Chain {
     /// Parses a list of `{ name, configuration }`.
     pub fn new<J: Json>(data_type: DataType, codecs: &J, fill: Option<&J>) -> Result<Self> {
-        let entries = codecs::entries(codecs)?;
+        let count = codecs::count(codecs)?;
         let given_fill = fill.map(|fill| scalar::element(fill, data_type, "the fill value"));
         let mut fill = given_fill.map(|fill| fill.map(|value| (data_type, value))).transpose();
         let mut encoded_type = data_type;
@@ -51,7 +51,8 @@ impl Chain {
         let (mut fill_is_encoded, mut may_drift, mut only_whole_chunks) = (true, false, false);
         let (mut unsafe_to_rewrite, mut masking) = (None, None);
 
-        for (codec, configuration) in entries {
+        for position in 0..count {
+            let (codec, configuration) = codecs::split(&codecs.at(position))?;
             let mut lowered = codec.lower(configuration.as_ref(), encoded_type)?;
             let steps = lowered.encode.as_deref().map_err(Error::clone);
             let fill_here = fill.clone().map_err(|error| codec.origin.blame(error))?;
@@ -105,8 +106,9 @@ impl Chain {
 
     /// The codecs as they should be saved: defaults left out, and nothing that JSON would lose.
     pub fn canonical<J: Json>(mut data_type: DataType, codecs: &J) -> Result<J> {
-        let canonical = J::new(View::List(0));
-        for (codec, configuration) in codecs::entries(codecs)? {
+        let canonical = J::list();
+        for position in 0..codecs::count(codecs)? {
+            let (codec, configuration) = codecs::split(&codecs.at(position))?;
             let encoded_type = codec.lower(configuration.as_ref(), data_type)?.encoded_type;
             canonical.push(codec.canonical(configuration.as_ref(), data_type, encoded_type)?);
             data_type = encoded_type;

@@ -10,13 +10,13 @@
 //! wasm
 //! packing
 //! chain
-//! codecs   read_back   linear   delta
+//! codecs  read_back  linear  delta
 //! kernels
 //! program
-//! step     config
+//! step  config
 //! scalar_map
 //! types
-//! rounding   value   error   bytes
+//! rounding  value  error  bytes
 //! decimal
 //! ```
 //!

@@ -35,8 +35,8 @@ impl Linear {
                     Operator::Divide => (scale / operand, offset / operand),
                 },
                 Operation::Unscale(ref by) => {
-                    let divisor = by.scale as f64;
-                    (scale / divisor, offset / divisor + by.offset as f64)
+                    let divisor = Value::Int(by.scale).to_f64();
+                    (scale / divisor, offset / divisor + Value::Int(by.offset).to_f64())
                 }
                 _ => (scale, offset),
             };

@@ -93,9 +93,12 @@ impl ReadBack {
 
 /// Whether `scalar_map` names this NaN or infinity: the array's author then chose what it becomes.
 fn is_mapped_on_purpose(encode: Program, value: Value) -> bool {
-    let names_it = |step: &Step| step.map().is_some_and(|map| map.get(value).is_some());
-    let mut own = encode.steps.iter().filter(|step| step.origin.codec == Some("cast_value"));
-    !value.is_finite() && own.any(names_it)
+    let first_to_name_it = encode.steps.iter().find_map(|step| match &step.operation {
+        Operation::Cast(cast) => cast.map.get(value).map(|_| cast),
+        _ => None,
+    });
+    // A cast that reserves codes is CF's, whose mask is meant to read back as NaN.
+    !value.is_finite() && first_to_name_it.is_some_and(|cast| cast.reserved.len() == 0)
 }
 
 /// Steps that give `encode`'s codes, and accept no value that fails to read back.

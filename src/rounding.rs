@@ -20,6 +20,7 @@ pub enum RangeRule {
 }
 
 impl Rounding {
+    #[inline(never)]
     pub fn to_whole(self, value: f64) -> f64 {
         match self {
             Self::NearestEven => value.round_ties_even(),

@@ -155,13 +155,12 @@ impl Step {
             Operation::Scale(ref by) => {
                 let IntegerScaling { offset, scale } = **by;
                 let shifted = whole() - offset;
-                shifted.checked_mul(scale).map_or_else(
-                    || {
-                        let estimate = Value::Float(shifted as f64 * scale as f64);
-                        Err(Fault::Misfit(Misfit::OutOfRange, estimate))
-                    },
-                    |product| checked(Value::Int(product)),
-                )
+                let estimate = Value::Int(shifted).to_f64() * Value::Int(scale).to_f64();
+                // No type holds such a product, and an `i128` might not either.
+                if estimate.abs() > 1e30 {
+                    return Err(Fault::Misfit(Misfit::OutOfRange, Value::Float(estimate)));
+                }
+                checked(Value::Int(shifted * scale))
             }
             Operation::Unscale(ref by) => {
                 let IntegerScaling { offset, scale } = **by;

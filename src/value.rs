@@ -1,5 +1,6 @@
 //! One element of any data type, held exactly.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use serde::Serialize;
@@ -7,7 +8,7 @@ use serde::Serialize;
 use crate::decimal;
 
 /// Every integer type fits `i128` and every float type fits `f64`, so no type needs its own rules.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug)]
 pub enum Value {
     Int(i128),
     Float(f64),
@@ -65,13 +66,32 @@ pub fn quotient(dividend: i128, divisor: i128) -> i128 {
     if (dividend < 0) == (divisor < 0) { magnitude } else { -magnitude }
 }
 
+impl PartialEq for Value {
+    #[inline(never)]
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
+    }
+}
+
+/// An integer and a float are never compared.
+impl PartialOrd for Value {
+    #[inline(never)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Int(left), Self::Int(right)) => left.partial_cmp(right),
+            (Self::Float(left), Self::Float(right)) => left.partial_cmp(right),
+            _ => None,
+        }
+    }
+}
+
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             // Formatting 128 bits would add two kilobytes, for values that no type holds.
             Self::Int(integer) => match u64::try_from(integer.unsigned_abs()) {
                 Ok(magnitude) => write!(out, "{}{magnitude}", if integer < 0 { "-" } else { "" }),
-                Err(_) => Self::Float(integer as f64).fmt(out),
+                Err(_) => Self::Float(self.to_f64()).fmt(out),
             },
             Self::Float(float) => out.write_str(&decimal::format(float)),
         }

@@ -42,9 +42,9 @@ export interface Summary {
 }
 
 export function readSummary(
-	tuple: [TypeTuple, TypeTuple, TypeTuple, Scalar | undefined, boolean, boolean],
+	tuple: [Scalar | undefined, boolean, boolean, TypeTuple, TypeTuple, TypeTuple],
 ): Summary {
-	const [decoded, encoded, codes, encodedFill, fillIsEncoded, mayDrift] = tuple;
+	const [encodedFill, fillIsEncoded, mayDrift, decoded, encoded, codes] = tuple;
 	const types = { decoded: readType(decoded), encoded: readType(encoded), codes: readType(codes) };
 	return { ...types, encodedFill, fillIsEncoded, mayDrift };
 }
@@ -56,7 +56,7 @@ export interface Linear {
 	missing: Scalar[];
 }
 
-export function readLinear([scale, offset, missing]: [number, number, Scalar[]]): Linear {
+export function readLinear([scale, offset, ...missing]: [number, number, ...Scalar[]]): Linear {
 	return { scale, offset, missing };
 }
 
@@ -92,8 +92,8 @@ export interface Planned {
 }
 
 export function readPlanned(
-	tuple: [Planned["codecs"], [DataType, Scalar, DataType, number]],
+	tuple: [DataType, Scalar, DataType, number, Planned["codecs"]],
 ): Planned {
-	const [codecs, [dataType, fillValue, storedType, maxError]] = tuple;
+	const [dataType, fillValue, storedType, maxError, codecs] = tuple;
 	return { codecs, dataType, fillValue, storedType, maxError };
 }

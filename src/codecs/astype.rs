@@ -12,13 +12,13 @@ use crate::types::DataType;
 const NAME: &str = "numcodecs.astype";
 static ORIGIN: Origin = Origin::new(Some(NAME), "use a wider type", "use a float type");
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save_as_given) }
 }
 
 fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
-    let known = ["encode_dtype", "decode_dtype", "id"];
-    let members = Members::new(configuration, "the configuration", &known)?;
+    let known = &["encode_dtype", "decode_dtype", "id"];
+    let members = Members::new(configuration, "the configuration", known)?;
     let encoded_type = config::spelled_type(&members.required(known[0])?, known[0])?;
     expect_type(&members, known[1], data_type)?;
 

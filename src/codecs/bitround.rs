@@ -11,7 +11,7 @@ const NAME: &str = "numcodecs.bitround";
 const ADVICE: &str = "use a wider type, or keep more bits";
 static ORIGIN: Origin = Origin::new(Some(NAME), ADVICE, ADVICE);
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save_as_given) }
 }
 

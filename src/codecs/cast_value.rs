@@ -29,13 +29,13 @@ static ORIGIN: Origin = Origin::new(
     "give it a code in scalar_map",
 );
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save) }
 }
 
 fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
-    let known = ["data_type", "rounding", "out_of_range", "scalar_map"];
-    let members = Members::new(configuration, "the configuration", &known)?;
+    let known = &["data_type", "rounding", "out_of_range", "scalar_map"];
+    let members = Members::new(configuration, "the configuration", known)?;
     let encoded_type = target_type(&members.required("data_type")?)?;
     let rounding = match members.get("rounding") {
         Some(name) => ROUNDINGS[config::choice(&name, "rounding", &ROUNDING_NAMES)?],
@@ -69,7 +69,7 @@ fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowe
 
 /// Zarr v3 lets a data type be a name, or an object that holds the name.
 fn target_type<J: Json>(json: &J) -> Result<DataType> {
-    let name = if json.view() == View::Object { json.get("name") } else { None };
+    let name = if json.is(&View::Object) { json.get("name") } else { None };
     DataType::named(&config::text(name.as_ref().unwrap_or(json), "data_type")?)
 }
 
@@ -84,7 +84,7 @@ fn read_map<J: Json>(
         ["an entry", "a key", "a result"].map(|part| format!("{part} of {list}"));
     ScalarMap::new(config::list(pairs, &list, MAX_PAIRS)?, &|index| {
         let pair = pairs.at(index);
-        if pair.view() != View::List(2) {
+        if !pair.is(&View::List(2)) {
             return config::wrong(&entry, "a pair [from, to]", &pair.view());
         }
         let key = scalar::parameter(&pair.at(0), from, &key)?;
@@ -101,10 +101,10 @@ fn save<J: Json>(given: &J, from: DataType, to: DataType, saved: &J) -> Result<(
         }
     }
     let Some(maps) = given.get("scalar_map") else { return Ok(()) };
-    let saved_maps = J::new(View::Object);
+    let saved_maps = J::object();
     for (direction, from, to) in [("encode", from, to), ("decode", to, from)] {
         let Some(pairs) = maps.get(direction) else { continue };
-        let saved_pairs = J::new(View::List(0));
+        let saved_pairs = J::list();
         for index in 0..config::list(&pairs, direction, MAX_PAIRS)? {
             let pair = pairs.at(index);
             let key = scalar::respell(&pair.at(0), from)?;
@@ -118,14 +118,14 @@ fn save<J: Json>(given: &J, from: DataType, to: DataType, saved: &J) -> Result<(
 
 /// The entry for a cast to `to`, with a code for NaN if one is given.
 pub fn entry<J: Json>(to: DataType, range: RangeRule, nan_code: Option<Value>) -> J {
-    let configuration = J::new(View::Object);
+    let configuration = J::object();
     configuration.set("data_type", J::text(to.name()));
     if let Some(position) = RANGES.iter().position(|rule| *rule == range) {
         configuration.set("out_of_range", J::text(RANGE_NAMES[position]));
     }
     if let Some(code) = nan_code {
         let nan = Value::Float(f64::NAN);
-        let maps = J::new(View::Object);
+        let maps = J::object();
         for (direction, key, result) in [("encode", nan, code), ("decode", code, nan)] {
             maps.set(direction, J::one(J::pair(scalar::to_json(key), scalar::to_json(result))));
         }

@@ -56,7 +56,7 @@ impl<J: Json> Codec<J> {
         let Some(save) = self.save else {
             return Err(error!(InvalidConfig, "\"{}\" is not a codec to save", self.name));
         };
-        let saved = J::new(View::Object);
+        let saved = J::object();
         given.map_or(Ok(()), |given| save(given, from, to, &saved))?;
         Ok(entry(self.name, saved))
     }
@@ -64,9 +64,9 @@ impl<J: Json> Codec<J> {
 
 /// Joins a `{ name, configuration }`, leaving an empty configuration out.
 pub fn entry<J: Json>(name: &str, configuration: J) -> J {
-    let entry = J::new(View::Object);
+    let entry = J::object();
     entry.set("name", J::text(name));
-    if configuration.keys().view() != View::List(0) {
+    if !configuration.keys().is(&View::List(0)) {
         entry.set("configuration", configuration);
     }
     entry
@@ -77,7 +77,7 @@ pub fn save_as_given<J: Json>(given: &J, _: DataType, _: DataType, saved: &J) ->
     let keys = given.keys();
     for index in 0..config::list(&keys, "", usize::MAX)? {
         let key = config::text(&keys.at(index), "")?;
-        if let Some(member) = given.get(&key).filter(|x| x.view() != View::Null && key != "id") {
+        if let Some(member) = given.get(&key).filter(|x| !x.is(&View::Null) && key != "id") {
             saved.set(&key, member);
         }
     }
@@ -86,7 +86,7 @@ pub fn save_as_given<J: Json>(given: &J, _: DataType, _: DataType, saved: &J) ->
 
 /// A type in a numcodecs configuration, where `None` means "not given".
 pub fn type_or<J: Json>(members: &Members<J>, key: &str, default: DataType) -> Result<DataType> {
-    let given = members.get(key).filter(|given| given.view() != View::Null);
+    let given = members.get(key).filter(|given| !given.is(&View::Null));
     given.map_or(Ok(default), |given| config::spelled_type(&given, key))
 }
 

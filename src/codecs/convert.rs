@@ -12,7 +12,7 @@ use crate::types::DataType;
 const ADVICE: &str = "write a value that the array's type holds";
 static ORIGIN: Origin = Origin::new(None, ADVICE, ADVICE);
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: "convert", origin: &ORIGIN, lower, save: None }
 }
 

@@ -25,13 +25,13 @@ static ORIGIN: Origin = Origin::new(
     "use scale_offset and cast_value, whose scalar_map can give it a code",
 );
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save) }
 }
 
 fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
-    let known = ["offset", "scale", "dtype", "astype", "id"];
-    let members = Members::new(configuration, "the configuration", &known)?;
+    let known = &["offset", "scale", "dtype", "astype", "id"];
+    let members = Members::new(configuration, "the configuration", known)?;
     let number = |key| scalar::finite(scalar::number(&members.required(key)?, key)?, key);
     expect_type(&members, "dtype", data_type)?;
     let (dtype, astype) = (data_type, type_or(&members, "astype", data_type)?);

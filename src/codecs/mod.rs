@@ -19,40 +19,45 @@ pub use codec::FillRule;
 use crate::config::{self, Json, Members};
 use crate::error::{Result, error};
 
-fn all<J: Json>() -> Vec<Codec<J>> {
-    vec![
-        scale_offset::codec(),
-        cast_value::codec(),
-        legacy::codec(),
-        astype::codec(),
-        quantize::codec(),
-        bitround::codec(),
-        cf::codec(),
-        convert::codec(),
-    ]
+const fn all<J: Json>() -> &'static [Codec<J>] {
+    const {
+        &[
+            scale_offset::codec(),
+            cast_value::codec(),
+            legacy::codec(),
+            astype::codec(),
+            quantize::codec(),
+            bitround::codec(),
+            cf::codec(),
+            convert::codec(),
+        ]
+    }
 }
 
 /// The most codecs that one chain takes from an array's metadata.
 const MAX_ELEMENT_CODECS: usize = 32;
 
-/// Splits a list of `{ name, configuration }`.
-pub fn entries<J: Json>(list: &J) -> Result<Vec<(Codec<J>, Option<J>)>> {
+/// The length of a list of codecs.
+pub fn count<J: Json>(list: &J) -> Result<usize> {
     let length = config::list(list, "the list of codecs", usize::MAX)?;
-    let mut names = Vec::new();
-    all::<J>().iter().for_each(|codec| names.push(codec.name));
-    let (mut entries, mut counted) = (Vec::new(), 0);
-    for position in 0..length {
-        let entry = list.at(position);
-        // A parameter beside the configuration would otherwise leave its default in force.
-        Members::new(Some(&entry), "a codec", &["name", "configuration", "must_understand"])?;
-        let name = entry.get("name").ok_or_else(|| error!(InvalidConfig, "a codec has no name"))?;
-        let codec = all().swap_remove(config::choice(&name, "a codec's name", &names)?);
-        // The adapter puts up to two private codecs in front.
-        counted += usize::from(codec.save.is_some() || position >= 2);
-        if counted > MAX_ELEMENT_CODECS {
-            config::list(list, "the list of codecs", MAX_ELEMENT_CODECS)?;
-        }
-        entries.push((codec, entry.get("configuration")));
+    // The adapter puts up to two private codecs in front.
+    let is_private = |at: &usize| split(&list.at(*at)).is_ok_and(|(codec, _)| codec.save.is_none());
+    if length > MAX_ELEMENT_CODECS
+        && length - (0..2).filter(is_private).count() > MAX_ELEMENT_CODECS
+    {
+        return config::list(list, "the list of codecs", MAX_ELEMENT_CODECS);
     }
-    Ok(entries)
+    Ok(length)
+}
+
+/// Splits a `{ name, configuration }`.
+pub fn split<J: Json>(entry: &J) -> Result<(&'static Codec<J>, Option<J>)> {
+    // A parameter beside the configuration would otherwise leave its default in force.
+    Members::new(Some(entry), "a codec", &["name", "configuration", "must_understand"])?;
+    let name = entry.get("name").ok_or_else(|| error!(InvalidConfig, "a codec has no name"))?;
+    let name = config::text(&name, "a codec's name")?;
+    let Some(codec) = all().iter().find(|codec| codec.name == name) else {
+        return Err(error!(InvalidConfig, "a chain cannot run the codec \"{name}\""));
+    };
+    Ok((codec, entry.get("configuration")))
 }

@@ -16,13 +16,13 @@ const NAME: &str = "numcodecs.quantize";
 const ADVICE: &str = "use a wider type, or fewer digits";
 static ORIGIN: Origin = Origin::new(Some(NAME), ADVICE, ADVICE);
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save_as_given) }
 }
 
 fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowered> {
-    let known = ["digits", "dtype", "astype", "id"];
-    let members = Members::new(configuration, "the configuration", &known)?;
+    let known = &["digits", "dtype", "astype", "id"];
+    let members = Members::new(configuration, "the configuration", known)?;
     let digits = scalar::finite(scalar::number(&members.required("digits")?, "digits")?, "digits")?;
     expect_type(&members, "dtype", data_type)?;
     let astype = type_or(&members, "astype", data_type)?;

@@ -14,7 +14,7 @@ pub const ADVICE: &str = "use a wider type, or another scale or offset";
 const NAME: &str = "scale_offset";
 static ORIGIN: Origin = Origin::new(Some(NAME), ADVICE, ADVICE);
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: NAME, origin: &ORIGIN, lower, save: Some(save) }
 }
 
@@ -76,7 +76,7 @@ fn save<J: Json>(given: &J, data_type: DataType, _: DataType, saved: &J) -> Resu
 
 /// The entry for these parameters.
 pub fn entry<J: Json>(offset: Value, scale: Value) -> J {
-    let configuration = J::new(View::Object);
+    let configuration = J::object();
     for ((key, default), value) in PARAMETERS.into_iter().zip([offset, scale]) {
         if value.to_whole() != Some(default) {
             configuration.set(key, scalar::to_json(value));

@@ -7,7 +7,7 @@ pub mod scalar;
 
 use std::fmt;
 
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::types::DataType;
 use crate::value::Value;
 
@@ -27,7 +27,7 @@ pub enum View {
 }
 
 /// A handle on a JSON value that lives elsewhere.
-pub trait Json: Sized {
+pub trait Json: Sized + 'static {
     fn view(&self) -> View;
     /// An item of a list.
     fn at(&self, index: usize) -> Self;
@@ -40,6 +40,21 @@ pub trait Json: Sized {
     fn new(view: View) -> Self;
     fn push(&self, item: Self);
     fn set(&self, key: &str, member: Self);
+
+    #[inline(never)]
+    fn is(&self, view: &View) -> bool {
+        self.view() == *view
+    }
+
+    #[inline(never)]
+    fn object() -> Self {
+        Self::new(View::Object)
+    }
+
+    #[inline(never)]
+    fn list() -> Self {
+        Self::new(View::List(0))
+    }
 
     #[inline(never)]
     fn text(text: &str) -> Self {
@@ -78,9 +93,13 @@ impl fmt::Display for View {
     }
 }
 
-#[inline(never)]
 pub fn wrong<T>(what: &str, expected: &str, found: &View) -> Result<T> {
-    Err(error!(InvalidConfig, "{what} must be {expected}, but is {found}"))
+    Err(mistake(what, expected, found))
+}
+
+#[inline(never)]
+fn mistake(what: &str, expected: &str, found: &View) -> Error {
+    error!(InvalidConfig, "{what} must be {expected}, but is {found}")
 }
 
 /// The length of a list.
@@ -120,7 +139,7 @@ pub struct Members<'a, J>(Option<&'a J>);
 impl<'a, J: Json> Members<'a, J> {
     pub fn new(json: Option<&'a J>, what: &str, known: &[&str]) -> Result<Self> {
         if let Some(object) = json {
-            if object.view() != View::Object {
+            if !object.is(&View::Object) {
                 return wrong(what, "an object", &object.view());
             }
             let keys = object.keys();

@@ -36,7 +36,7 @@ pub fn element(json: &impl Json, data_type: DataType, what: &str) -> Result<Valu
 /// Reads a number that belongs to no type. Integers keep all their digits.
 pub fn number(json: &impl Json, what: &str) -> Result<Value> {
     match json.view() {
-        View::Text(text) if let Ok(integer) = text.parse() => Ok(Value::Int(integer)),
+        View::Text(text) if let Some(integer) = integer_text(&text) => Ok(Value::Int(integer)),
         _ => unrounded(json, DataType::FLOAT64, what),
     }
 }
@@ -64,7 +64,7 @@ fn unrounded(json: &impl Json, data_type: DataType, what: &str) -> Result<Value>
         (Format::Int(format), View::Integer(integer)) => {
             Ok(Value::Int(undo_rounded_maximum(*integer, format)))
         }
-        (Format::Int(_), View::Text(text)) if let Ok(integer) = text.parse() => {
+        (Format::Int(_), View::Text(text)) if let Some(integer) = integer_text(text) => {
             Ok(Value::Int(integer))
         }
         (Format::Int(_), View::Text(text)) if text == NEGATIVE_ZERO => Ok(Value::Int(0)),
@@ -92,6 +92,16 @@ fn whole_number(number: f64, format: IntFormat, what: &str) -> Result<Value> {
         ));
     }
     Ok(Value::Int(undo_rounded_maximum(integer, format)))
+}
+
+/// Digits with an optional sign, few enough for an `i128`.
+fn integer_text(text: &str) -> Option<i128> {
+    let (sign, digits) = match text.as_bytes() {
+        [b'-', digits @ ..] => (-1, digits),
+        [b'+', digits @ ..] | digits => (1, digits),
+    };
+    let is_plain = (1..39).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit);
+    is_plain.then(|| digits.iter().fold(0, |sum, digit| 10 * sum + sign * i128::from(digit - b'0')))
 }
 
 fn float_text(text: &str, data_type: DataType) -> Option<f64> {

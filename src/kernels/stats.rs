@@ -30,15 +30,19 @@ impl Stats {
         }
         #[cfg(target_feature = "simd128")]
         if let Some((lanes, missing, tail)) = super::simd::measure(data_type, rest) {
-            for index in 0..lanes.len() / size {
-                stats.include(data_type.read(load_bits(&lanes, size, index)));
-            }
+            stats.include_each(data_type, &lanes);
             (stats.missing, rest) = (missing, tail);
         }
-        for index in 0..rest.len() / size {
-            stats.include(data_type.read(load_bits(rest, size, index)));
-        }
+        stats.include_each(data_type, rest);
         stats
+    }
+
+    #[inline(never)]
+    fn include_each(&mut self, data_type: DataType, bytes: &[u8]) {
+        let size = data_type.size();
+        for index in 0..bytes.len() / size {
+            self.include(data_type.read(load_bits(bytes, size, index)));
+        }
     }
 
     pub(crate) fn include(&mut self, value: Value) {

@@ -3,7 +3,7 @@
 use crate::bytes::load_bits;
 use crate::chain::{Chain, Direction};
 use crate::config::{Json, scalar};
-use crate::error::{Code, Result, error};
+use crate::error::{Code, Error, Result, error};
 use crate::kernels::Stats;
 use crate::rounding::{RangeRule, Rounding};
 use crate::types::{DataType, FloatFormat};
@@ -22,7 +22,7 @@ impl Extent {
 
     pub fn between<J: Json>(data_type: DataType, min: &J, max: &J) -> Result<Self> {
         let read = |given: &J, what: &str, outwards| {
-            let refuse = |error: crate::Error| error.with_code(Code::InvalidInput);
+            let refuse = |error: Error| error.with_code(Code::InvalidInput);
             let exact = scalar::number(given, what).map_err(refuse)?;
             if !exact.is_finite() {
                 return Err(error!(

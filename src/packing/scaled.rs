@@ -14,7 +14,7 @@
 use super::extent::Extent;
 use super::goal::{Convention, Goal};
 use crate::codecs::{cast_value, cf, scale_offset};
-use crate::config::{Json, View};
+use crate::config::Json;
 use crate::rounding::{RangeRule, Rounding, exponent_of, power_of_two};
 use crate::types::{DataType, FloatFormat, Format, Specials};
 use crate::value::{MAX_SAFE_INTEGER, Value};
@@ -216,7 +216,7 @@ impl Scaling {
         if let (Convention::Cf, Some(mask)) = (self.convention, nan) {
             return J::one(cf::entry(stored_type, 1.0 / scale, offset, mask));
         }
-        let codecs = J::new(View::List(0));
+        let codecs = J::list();
         if self.prescale != 1.0 {
             codecs.push(scale_offset::entry(Value::Int(0), Value::Float(self.prescale)));
         }

@@ -74,6 +74,7 @@ impl FloatFormat {
         }
     }
 
+    #[inline(never)]
     pub fn max(self) -> f64 {
         self.magnitude(match self.specials {
             Specials::Ieee | Specials::PowersOfTwo => self.top_exponent_bits() - 1,
@@ -86,6 +87,7 @@ impl FloatFormat {
     }
 
     /// The distance between neighbouring values around `value`.
+    #[inline(never)]
     pub fn spacing(self, value: f64) -> f64 {
         power_of_two(exponent_of(value).max(self.min_exponent()))
             * power_of_two(-(self.mantissa() as i32))

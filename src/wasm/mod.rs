@@ -16,17 +16,64 @@ use wasm_bindgen::prelude::*;
 
 use crate::config::{Json, spelled_type};
 use crate::{
-    Chain, DataType, Delta, Error, Extent, Failure, Goal, Linear, Packing, Result, Stats, Unpacked,
+    Chain, DataType, Delta, Error, Extent, Failure, Goal, Linear, Packing, Result, Scalar, Stats,
+    Unpacked, Value,
 };
 
-fn to_js(value: &impl Serialize) -> JsValue {
-    serde_wasm_bindgen::to_value(value).unwrap_or_default()
+/// A member of a tuple. With one type for all, there is one serialiser in the binary.
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+enum Field<'a> {
+    Absent,
+    Flag(bool),
+    Text(&'a str),
+    Scalar(Scalar),
+}
+
+#[inline(never)]
+fn tuple(fields: &[Field]) -> JsValue {
+    serde_wasm_bindgen::to_value(fields).unwrap_or_default()
+}
+
+#[inline(never)]
+fn scalar(scalar: Scalar) -> JsValue {
+    serde_wasm_bindgen::to_value(&scalar).unwrap_or_default()
+}
+
+fn number(number: f64) -> Field<'static> {
+    Field::Scalar(Scalar::Number(number))
+}
+
+#[inline(never)]
+fn element(data_type: DataType, value: Value) -> Field<'static> {
+    Field::Scalar(data_type.to_scalar(value))
+}
+
+#[inline(never)]
+fn name(data_type: DataType) -> Field<'static> {
+    Field::Text(data_type.name())
+}
+
+/// `[name, carrier]`.
+#[inline(never)]
+fn type_info(data_type: DataType) -> JsValue {
+    tuple(&[name(data_type), name(data_type.carrier())])
+}
+
+/// `[min, max]`, or undefined.
+#[inline(never)]
+fn ends(data_type: DataType, ends: Option<(Value, Value)>) -> JsValue {
+    ends.map_or(JsValue::UNDEFINED, |(min, max)| {
+        tuple(&[element(data_type, min), element(data_type, max)])
+    })
 }
 
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let Failure { code, message, codec, index } = *error.0;
-        to_js(&(code.name(), message, codec, index))
+        let codec = codec.map_or(Field::Absent, Field::Text);
+        let index = index.map_or(Field::Absent, |index| number(index.into()));
+        tuple(&[Field::Text(code.name()), Field::Text(&message), codec, index])
     }
 }
 
@@ -48,11 +95,6 @@ impl From<Direction> for crate::Direction {
     }
 }
 
-/// `[name, carrier]`.
-fn type_info(data_type: DataType) -> (&'static str, &'static str) {
-    (data_type.name(), data_type.carrier().name())
-}
-
 fn data_type(spelling: &JsValue) -> Result<DataType> {
     spelled_type(spelling, "the data type")
 }
@@ -68,19 +110,22 @@ impl ChainHandle {
         Chain::new(data_type(spelling)?, codecs, fill).map(Self)
     }
 
-    /// `[decoded, encoded, codes, encodedFill, fillIsEncoded, mayDrift]`.
+    /// `[encodedFill, fillIsEncoded, mayDrift, decoded, encoded, codes]`.
     pub fn summary(&self) -> Result<JsValue> {
         let Chain { data_type, encoded_type, encoded_fill, fill_is_encoded, may_drift, .. } =
             self.0;
-        let [decoded, encoded, codes] =
-            [data_type, encoded_type, self.0.code_type()].map(type_info);
-        Ok(to_js(&(decoded, encoded, codes, encoded_fill, fill_is_encoded, may_drift)))
+        let fill = encoded_fill.map_or(Field::Absent, Field::Scalar);
+        let facts = tuple(&[fill, Field::Flag(fill_is_encoded), Field::Flag(may_drift)]);
+        let types = [data_type, encoded_type, self.0.code_type()];
+        Ok(types.iter().fold(facts, |facts, data_type| facts.and(type_info(*data_type))))
     }
 
-    /// `[scale, offset, missing]`.
+    /// `[scale, offset, ...missing]`.
     pub fn linear(&self) -> Result<JsValue> {
         let Linear { scale, offset, missing } = self.0.linear();
-        Ok(to_js(&(scale, offset, missing)))
+        Ok(missing
+            .iter()
+            .fold(tuple(&[number(scale), number(offset)]), |line, code| line.and(scalar(*code))))
     }
 
     /// Converts the first `count` elements of the input block into the output block.
@@ -94,7 +139,7 @@ impl ChainHandle {
     }
 
     pub fn scalar(&self, direction: Direction, given: &JsValue) -> Result<JsValue> {
-        Ok(to_js(&self.0.scalar(direction.into(), given)?))
+        Ok(scalar(self.0.scalar(direction.into(), given)?))
     }
 
     #[wasm_bindgen(js_name = encodedSize)]
@@ -134,15 +179,14 @@ pub fn measure_block(spelling: &JsValue, count: usize) -> Result<JsValue> {
     let data_type = data_type(spelling)?;
     with_blocks(|blocks| {
         let (_, output) = blocks.first(count, (data_type, data_type))?;
-        let Stats { ends, missing } = Stats::of(data_type, output);
-        let ends = ends.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)));
-        Ok(to_js(&(ends, f64::from(missing))))
+        let stats = Stats::of(data_type, output);
+        Ok(JsValue::pair(ends(data_type, stats.ends), stats.missing.into()))
     })
 }
 
 #[wasm_bindgen(js_name = typeInfo)]
 pub fn spelled_type_info(spelling: &JsValue) -> Result<JsValue> {
-    Ok(to_js(&type_info(data_type(spelling)?)))
+    Ok(type_info(data_type(spelling)?))
 }
 
 #[wasm_bindgen(js_name = canonicalCodecs)]
@@ -159,7 +203,7 @@ pub fn type_name(spelling: &JsValue) -> Result<JsValue> {
 #[wasm_bindgen(js_name = unpackedByCf)]
 pub fn unpacked_by_cf(configuration: &JsValue) -> Result<JsValue> {
     Ok(Unpacked::of(configuration)?.map_or(JsValue::UNDEFINED, |Unpacked { data_type, fill }| {
-        to_js(&(data_type.name(), data_type.to_scalar(fill)))
+        tuple(&[name(data_type), element(data_type, fill)])
     }))
 }
 
@@ -178,14 +222,15 @@ pub fn scan_block(spelling: &JsValue, bounds: &JsValue, count: usize) -> Result<
     let mut extent = extent(spelling, bounds)?;
     let data_type = extent.data_type;
     with_blocks(|blocks| extent.scan(blocks.first(count, (data_type, data_type))?.0))?;
-    Ok(to_js(&extent.seen.map(|(min, max)| (data_type.to_scalar(min), data_type.to_scalar(max)))))
+    Ok(ends(data_type, extent.seen))
 }
 
-/// `[codecs, [dataType, fillValue, storedType, maxError]]`.
+/// `[dataType, fillValue, storedType, maxError, codecs]`.
 #[wasm_bindgen(js_name = planBounds)]
 pub fn plan_bounds(spelling: &JsValue, bounds: &JsValue, goal: &JsValue) -> Result<JsValue> {
     let (goal, convention) = Goal::read(goal)?;
     let Packing { codecs, array_type, stored_type, fill, max_error } =
         Packing::plan(&extent(spelling, bounds)?, goal, convention)?;
-    Ok(JsValue::pair(codecs, to_js(&(array_type.name(), fill, stored_type.name(), max_error))))
+    Ok(tuple(&[name(array_type), Field::Scalar(fill), name(stored_type), number(max_error)])
+        .and(codecs))
 }

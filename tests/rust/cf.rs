@@ -8,7 +8,7 @@ use zarr_scale_offset::Scalar::{BigInt, Number};
 use zarr_scale_offset::{Code, Direction, Result, Scalar, Unpacked};
 
 use crate::chain;
-use crate::json::{Node, cast, cf, filter};
+use crate::json::{Node, cast, cf, filter, nan_code};
 
 /// Runs one value through the attributes, in the type that they unpack to.
 fn run(stored: &str, mut attributes: Config, direction: Direction, x: Config) -> Result<Scalar> {
@@ -108,7 +108,7 @@ fn views_that_cannot_be_rewritten_take_checked_values() {
         ("float32", cf("int16", "float32", packed), 6.0, json!(-4.5), Code::OutOfRange),
         ("float64", cf("int16", "float64", ranged), 6.0, json!(5.5), Code::OutOfRange),
         ("float32", rounded, 3.0, json!(9.51), Code::OutOfRange),
-        ("float32", then(cast("int16", json!({}))), 3.0, json!("NaN"), Code::NotFinite),
+        ("float32", then(cast("int16", nan_code(0))), 3.0, json!("NaN"), Code::NotFinite),
     ] {
         let chain = chain(data_type, codecs).unwrap();
         let run = |direction, x| chain.scalar(direction, &Node::from(x)).map_err(|e| e.0.code);

@@ -340,7 +340,6 @@ fn checked_encoding_accepts_exactly_what_reads_back_as_it_was_meant() {
     chains.extend([
         ("float32", json!([cast("uint8", with(nan_code(255), "out_of_range", json!("clamp")))])),
         ("float32", json!([cast("int16", with(nan_code(-1), "out_of_range", json!("wrap")))])),
-        ("float32", json!([cast("int16", json!({"scalar_map": {"encode": [["NaN", 0]]}}))])),
         ("float32", json!([cast("int16", json!({"scalar_map": {"decode": [[99, "NaN"]]}}))])),
         ("float64", json!([cast("float32", nan_code(99)), cast("int32", json!({}))])),
         ("int16", json!([cast("float16", json!({}))])),

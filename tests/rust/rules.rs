@@ -3,7 +3,7 @@
 use serde_json::{Value as Config, json};
 #[cfg(target_arch = "wasm32")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
-use zarr_scale_offset::Direction::{Decode, Encode};
+use zarr_scale_offset::Direction::{Decode, Encode, EncodeChecked};
 use zarr_scale_offset::Scalar::{BigInt, Number};
 use zarr_scale_offset::{Code, Scalar};
 
@@ -53,6 +53,16 @@ fn wrap_is_modular_at_any_magnitude() {
 fn an_infinity_is_not_clamped_into_an_integer() {
     let codec = cast("int16", json!({"out_of_range": "clamp"}));
     assert_eq!(convert("float32", codec, Encode, json!("Infinity")), Err(Code::NotFinite));
+}
+
+#[test]
+fn checked_encoding_lets_a_map_choose_what_nan_and_infinity_become() {
+    let maps = json!({"encode": [["NaN", 0], ["Infinity", 9], [5, 9]], "decode": [[9, "NaN"]]});
+    let checked =
+        |x| convert("float32", cast("int16", json!({"scalar_map": maps})), EncodeChecked, x);
+    assert_eq!(checked(json!("NaN")), Ok(Number(0.0)));
+    assert_eq!(checked(json!("Infinity")), Ok(Number(9.0)));
+    assert_eq!(checked(json!(5)), Err(Code::OutOfRange));
 }
 
 #[test]

@@ -15,8 +15,6 @@ const KEYS: &[&str] = &[
     "validRange",
     "maskFillValue",
     "boundsSpelling",
-    "copiesChunks",
-    "isRoundedLater",
     "scale_factor",
     "add_offset",
     "_FillValue",
@@ -54,7 +52,7 @@ impl Attributes {
             let read = |given| scalar::finite(scalar::number(&single(given, key)?, key)?, key);
             present(key).map(|given| read(given).map(Value::to_f64)).transpose()
         };
-        let flag = |key| members.get(key).is_some_and(|given| given.view() == View::Bool(true));
+        let flag = |key| members.get(key).is_some_and(|given| given.is(&View::Bool(true)));
         let stored = config::spelled_type(&members.required("storedType")?, "the data type")?;
         let mut attributes = Self {
             stored,
@@ -90,7 +88,7 @@ impl Attributes {
         }
 
         if let Some(range) = present("valid_range") {
-            if range.view() != View::List(2) {
+            if !range.is(&View::List(2)) {
                 return config::wrong("valid_range", "a pair [min, max]", &range.view());
             }
             let bound = |index| attributes.bound(Some(range.at(index)), "valid_range");

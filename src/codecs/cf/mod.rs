@@ -44,7 +44,7 @@ static ORIGIN: Origin = Origin {
     if_infinite: "write a finite value, or NaN if it is missing",
 };
 
-pub fn codec<J: Json>() -> Codec<J> {
+pub const fn codec<J: Json>() -> Codec<J> {
     Codec { name: "cf", origin: &ORIGIN, lower, save: None }
 }
 
@@ -68,7 +68,7 @@ fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowe
 
 /// The entry for integers that are packed with these attributes.
 pub fn entry<J: Json>(stored: DataType, scale: f64, offset: f64, mask: Value) -> J {
-    let configuration = J::new(View::Object);
+    let configuration = J::object();
     configuration.set("storedType", J::text(stored.name()));
     for (key, number) in
         [("scale_factor", scale), ("add_offset", offset), ("_FillValue", mask.to_f64())]

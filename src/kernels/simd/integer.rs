@@ -13,7 +13,7 @@ use core::arch::wasm32::*;
 use super::lanes::{each_group, load, load_half, repeat, store, store_half};
 use super::pattern::Pattern;
 use crate::program::Program;
-use crate::step::{Cast, IntegerScaling, Operation, Step};
+use crate::step::{IntegerScaling, Operation};
 use crate::types::IntFormat;
 use crate::value::quotient;
 
@@ -33,11 +33,10 @@ pub struct Integer {
 impl Integer {
     pub fn new(program: Program) -> Option<Self> {
         let (from, to) = (program.from.as_int()?, program.to.as_int()?);
-        let plain = |_: &Step, cast: &Cast| cast.pairs() == 0;
         let mut steps = Pattern(program.steps);
-        steps.cast(|step, cast| plain(step, cast) && step.to.contains(step.from));
+        steps.cast(|step, cast| cast.pairs() == 0 && step.to.contains(step.from));
         let (step, working) = steps.take(|step| Some((step, step.to.as_int()?)))?;
-        steps.cast(plain);
+        steps.cast(|_, cast| cast.pairs() == 0);
         let run: Loop = match (from.bits, from.signed, to.bits) {
             _ if !steps.is_done() => return None,
             (8, false, 16) => convert::<1, 2, 2>,
@@ -82,11 +81,13 @@ impl Integer {
     }
 }
 
+#[inline(never)]
 fn within((low, high): (i128, i128), format: IntFormat) -> (i128, i128) {
     (low.max(format.min()), high.min(format.max()))
 }
 
 /// The integers whose product with `scale` lies in an interval around zero.
+#[inline(never)]
 fn multipliers((low, high): (i128, i128), scale: i128) -> (i128, i128) {
     let (low, high) = (quotient(low, scale), quotient(high, scale));
     if scale > 0 { (low, high) } else { (high, low) }

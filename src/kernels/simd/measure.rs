@@ -8,7 +8,7 @@
 
 use core::arch::wasm32::*;
 
-use super::lanes::{load, repeat, store};
+use super::lanes::{load, store};
 use crate::types::DataType;
 
 /// Returns the lanes' extremes as elements, the count of NaN, and the bytes that it left over.
@@ -40,7 +40,7 @@ fn in_order(halves: v128) -> v128 {
 /// Two sets of extremes take turns, so that neither waits for its last comparison.
 fn fold<const SIZE: usize>(groups: &[[u8; 32]]) -> ([v128; 4], v128) {
     let (top, bottom) = match SIZE {
-        2 => (repeat(0x7c00, 2), in_order(repeat(0xfc00, 2))),
+        2 => (u16x8_splat(0x7c00), in_order(u16x8_splat(0xfc00))),
         4 => (f32x4_splat(f32::INFINITY), f32x4_splat(f32::NEG_INFINITY)),
         _ => (f64x2_splat(f64::INFINITY), f64x2_splat(f64::NEG_INFINITY)),
     };

@@ -1,5 +1,6 @@
 //! Matching a program's steps against a kernel's shape.
 
+use crate::rounding::Rounding;
 use crate::step::{Cast, Operation, Operator, Step};
 
 /// The steps that are still to be matched, front to back.
@@ -14,14 +15,17 @@ impl<'a> Pattern<'a> {
     }
 
     /// A cast that passes `test`.
-    pub fn cast(
-        &mut self,
-        test: impl FnOnce(&Step, &Cast) -> bool,
-    ) -> Option<(&'a Step, &'a Cast)> {
+    #[inline(never)]
+    pub fn cast(&mut self, test: fn(&Step, &Cast) -> bool) -> Option<(&'a Step, &'a Cast)> {
         self.take(|step| match &step.operation {
             Operation::Cast(cast) if test(step, cast) => Some((step, cast)),
             _ => None,
         })
+    }
+
+    /// A cast that rounds to nearest-even, and treats no value specially.
+    pub fn rounding(&mut self) -> Option<&'a Cast> {
+        Some(self.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?.1)
     }
 
     /// The operand of an operation. A kernel that cannot notice overflow passes false.

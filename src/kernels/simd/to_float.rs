@@ -17,7 +17,7 @@ use core::arch::wasm32::*;
 use super::lanes::{BFloat16, Double, Float16, Floats, Single, Source, each_group};
 use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
-use crate::rounding::{RangeRule, Rounding};
+use crate::rounding::RangeRule;
 use crate::step::Operator::{Add, Divide, Multiply};
 use crate::types::DataType;
 
@@ -55,11 +55,11 @@ impl ToFloat {
                 (scale, offset) => (MULTIPLY_ADD, scale, offset),
             }
         };
-        steps.cast(|_, cast| {
-            let notices_overflow = program.from == DataType::FLOAT64;
-            let may_overflow = notices_overflow || cast.range == RangeRule::Clamp;
-            cast.rounding == Rounding::NearestEven && cast.pairs() == 0 && may_overflow
-        });
+        let notices_overflow = program.from == DataType::FLOAT64;
+        if steps.rounding().is_some_and(|cast| cast.range != RangeRule::Clamp && !notices_overflow)
+        {
+            return None;
+        }
         let run = choose(program.from, working, program.to, form).filter(|_| steps.is_done())?;
 
         // Without a map, zero stands in as a code that maps to its ordinary result.

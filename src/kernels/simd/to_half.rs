@@ -11,7 +11,6 @@ use core::arch::wasm32::*;
 use super::lanes::{Double, Float16, Floats, Single, Source, each_group, load, store};
 use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
-use crate::rounding::Rounding;
 use crate::step::Operator::{Add, Divide, Multiply};
 use crate::types::DataType;
 
@@ -37,7 +36,7 @@ impl ToHalf {
         let offset = steps.operand(Add, true).unwrap_or(NO_OFFSET);
         let scale = divisor.or_else(|| steps.operand(Multiply, true)).unwrap_or(1.0);
         if program.from != program.to {
-            steps.cast(|_, cast| cast.rounding == Rounding::NearestEven && cast.pairs() == 0)?;
+            steps.rounding()?;
         }
         let run = match (program.from, program.to) {
             (DataType::FLOAT16, DataType::FLOAT16) if divisor.is_some() => {

@@ -80,8 +80,9 @@ impl ToInteger {
 fn choose(from: DataType, bits: u32, form: u8) -> Option<Loop> {
     fn with_form<W: Floats, const SIZE: usize>(form: u8) -> Option<Loop> {
         match form {
-            MULTIPLY => Some(convert::<W, SIZE, MULTIPLY>),
-            MULTIPLY_RESERVING => Some(convert::<W, SIZE, MULTIPLY_RESERVING>),
+            // In float64, looking for reserved codes costs too little to pay for three more loops.
+            MULTIPLY if W::SIZE == 4 => Some(convert::<W, SIZE, MULTIPLY>),
+            MULTIPLY | MULTIPLY_RESERVING => Some(convert::<W, SIZE, MULTIPLY_RESERVING>),
             // CF scales integers in float64.
             _ if W::SIZE == 8 => Some(convert::<W, SIZE, DIVIDE_RESERVING>),
             _ => None,

@@ -20,7 +20,7 @@ mod tile;
 
 use core::arch::wasm32::*;
 
-use passes::Pass;
+use passes::Passes;
 use tile::Row;
 
 use super::lanes::{Double, Floats};
@@ -32,13 +32,13 @@ const TILE: usize = 512;
 
 pub struct Staged {
     load: memory::Load,
-    passes: Vec<Pass>,
+    passes: Passes,
     store: memory::Store,
 }
 
 impl Staged {
     pub fn new(program: Program) -> Option<Self> {
-        let mut passes = Vec::new();
+        let mut passes = Passes::default();
         for step in program.steps {
             passes::lower(step, &mut passes)?;
         }
@@ -60,7 +60,7 @@ impl Staged {
         while start < count {
             let rows = &mut tile[..(count - start).min(TILE) / 8];
             (self.load)(&input[start * from_size..], rows);
-            self.passes.iter().for_each(|pass| pass.run(rows));
+            self.passes.0.iter().for_each(|pass| pass.run(rows));
             (self.store)(program.to, rows, &mut output[start * to_size..]);
 
             if !may_hold_nan(rows) {

@@ -5,6 +5,7 @@ use core::arch::wasm32::*;
 use super::super::lanes::{Double, Floats};
 use super::tile::{Row, unsettle};
 use crate::rounding::{RangeRule, Rounding, power_of_two};
+use crate::scalar_map::ScalarMap;
 use crate::step::{Cast, IntegerScaling, Operation, Operator, Step};
 use crate::types::{DataType, FloatFormat, Format, Specials};
 use crate::value::Value;
@@ -39,23 +40,58 @@ pub enum Pass {
     OnlyWhole,
 }
 
+#[derive(Default)]
+pub struct Passes(pub Vec<Pass>);
+
+impl Passes {
+    #[inline(never)]
+    fn push(&mut self, pass: Pass) {
+        self.0.push(pass);
+    }
+
+    #[inline(never)]
+    fn arithmetic(&mut self, operator: Operator, operand: f64) {
+        self.push(Pass::Arithmetic(operator, operand));
+    }
+
+    /// Unsettles all but the finite values of a type that a lane holds exactly.
+    #[inline(never)]
+    fn within(&mut self, data_type: DataType) {
+        let (min, max) = data_type.limits();
+        let limit = if data_type.is_integer() { EXACT_LIMIT } else { f64::MAX };
+        self.push(Pass::Within(min.to_f64().max(-limit), max.to_f64().min(limit)));
+    }
+
+    #[inline(never)]
+    fn except(&mut self, map: &ScalarMap, key_type: DataType) {
+        for key in map.keys(key_type).filter(|key| !key.is_nan()) {
+            self.push(Pass::Except(key.to_f64()));
+        }
+    }
+}
+
+/// An integer that a lane holds exactly.
+#[inline(never)]
+fn small(integer: i128) -> Option<f64> {
+    Some(Value::Int(integer).to_f64()).filter(|lane| lane.abs() <= EXACT_LIMIT)
+}
+
 /// Appends the passes for one step, if it has any.
-pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
-    let small = |integer: i128| Some(integer as i64 as f64).filter(|_| integer.abs() >> 51 == 0);
+pub fn lower(step: &Step, passes: &mut Passes) -> Option<()> {
     match step.operation {
         Operation::Cast(ref cast) => lower_cast(step, cast, passes)?,
         Operation::Arithmetic { operator, operand, refuse_overflow } => {
-            passes.push(Pass::Arithmetic(operator, operand));
+            passes.arithmetic(operator, operand);
             round_to(step.to, Rounding::NearestEven, passes)?;
             if refuse_overflow || step.to.size() < 4 {
-                passes.push(within(step.to));
+                passes.within(step.to);
             }
         }
         Operation::RoundToWhole => {
             passes.push(Pass::ToWhole(Rounding::NearestEven));
             if step.to.size() < 4 {
                 round_to(step.to, Rounding::NearestEven, passes)?;
-                passes.push(within(step.to));
+                passes.within(step.to);
             }
         }
         Operation::RequireWhole => passes.push(Pass::OnlyWhole),
@@ -66,29 +102,29 @@ pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
                 dropped: dropped + 52 - format.mantissa(),
                 smallest_normal,
             });
-            passes.push(within(step.to));
+            passes.within(step.to);
         }
         Operation::Scale(ref by) => {
             let IntegerScaling { offset, scale } = **by;
-            passes.push(Pass::Arithmetic(Operator::Add, -small(offset)?));
-            passes.push(Pass::Arithmetic(Operator::Multiply, small(scale)?));
+            passes.arithmetic(Operator::Add, -small(offset)?);
+            passes.arithmetic(Operator::Multiply, small(scale)?);
             // An integer has no -0.
-            passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+            passes.arithmetic(Operator::Add, 0.0);
             if !step.to.is_integer() {
-                passes.push(within(DataType::INT64));
+                passes.within(DataType::INT64);
                 round_to(step.to, Rounding::NearestEven, passes)?;
             }
-            passes.push(within(step.to));
+            passes.within(step.to);
         }
         Operation::Unscale(ref by) => {
             let IntegerScaling { offset, scale } = **by;
             // Below 2^51, a quotient with a remainder cannot round to a whole number.
             if scale != 1 {
-                passes.push(Pass::Arithmetic(Operator::Divide, small(scale)?));
+                passes.arithmetic(Operator::Divide, small(scale)?);
                 passes.push(Pass::OnlyWhole);
             }
-            passes.push(Pass::Arithmetic(Operator::Add, small(offset)?));
-            passes.push(within(step.to));
+            passes.arithmetic(Operator::Add, small(offset)?);
+            passes.within(step.to);
         }
         Operation::KeepWithin { min, max } => passes.push(Pass::Within(min, max)),
     }
@@ -97,17 +133,18 @@ pub fn lower(step: &Step, passes: &mut Vec<Pass>) -> Option<()> {
 
 /// Drops a final rounding that storing does anyway. A value just past the largest is then
 /// unsettled instead of rounded down, which the scalar path puts right.
-pub fn leave_rounding_to_store(passes: &mut Vec<Pass>, stored: DataType) {
+pub fn leave_rounding_to_store(Passes(passes): &mut Passes, stored: DataType) {
     let is_done_by_store = |pass: &Pass| match *pass {
         Pass::ToSingle => stored == DataType::FLOAT32,
         Pass::ToFormat(format, Rounding::NearestEven) => stored.as_float() == Some(format),
         _ => false,
     };
+    let (lowest, highest) = stored.limits();
     match &passes[..] {
         [.., last] if is_done_by_store(last) => drop(passes.pop()),
         [.., rounding, Pass::Within(min, max)]
             if is_done_by_store(rounding)
-                && (Value::Float(*min), Value::Float(*max)) == stored.limits() =>
+                && (*min, *max) == (lowest.to_f64(), highest.to_f64()) =>
         {
             passes.swap_remove(passes.len() - 2);
         }
@@ -115,12 +152,11 @@ pub fn leave_rounding_to_store(passes: &mut Vec<Pass>, stored: DataType) {
     }
 }
 
-fn lower_cast(step: &Step, cast: &Cast, passes: &mut Vec<Pass>) -> Option<()> {
+fn lower_cast(step: &Step, cast: &Cast, passes: &mut Passes) -> Option<()> {
     if cast.pairs() > MAX_KEYS {
         return None;
     }
-    let keys = cast.map.keys(step.from).filter(|key| !key.is_nan());
-    passes.extend(keys.map(|key| Pass::Except(key.to_f64())));
+    passes.except(&cast.map, step.from);
     // A cast to a type that holds every value needs no pass. But `contains` speaks only of finite
     // values, and a narrow float may lack the infinities or the -0 of a float source.
     let may_lack_specials = !step.from.is_integer() && step.to.size() < 4;
@@ -129,34 +165,35 @@ fn lower_cast(step: &Step, cast: &Cast, passes: &mut Vec<Pass>) -> Option<()> {
             Format::Float(_) => {
                 round_to(step.to, cast.rounding, passes)?;
                 if !step.from.is_integer() || step.to.size() < 4 {
-                    passes.push(within(step.to));
+                    passes.within(step.to);
                 }
             }
             Format::Int(format) => {
                 if !step.from.is_integer() {
                     passes.push(Pass::ToWhole(cast.rounding));
                 }
-                let (min, max) = (format.min() as f64, format.max() as f64);
+                let (min, max) = step.to.limits();
+                let (min, max) = (min.to_f64(), max.to_f64());
                 if cast.range == RangeRule::Refuse || format.bits == 64 {
-                    passes.push(within(step.to));
+                    passes.within(step.to);
                 } else {
-                    passes.push(within(DataType::INT64));
+                    passes.within(DataType::INT64);
                     passes.push(match cast.range {
                         RangeRule::Clamp => Pass::Clamp(min, max),
                         _ => Pass::Wrap { min, modulus: max - min + 1.0 },
                     });
                 }
                 if !step.from.is_integer() {
-                    passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+                    passes.arithmetic(Operator::Add, 0.0);
                 }
             }
         }
     }
-    passes.extend(cast.reserved.keys(step.to).map(|code| Pass::Except(code.to_f64())));
+    passes.except(&cast.reserved, step.to);
     Some(())
 }
 
-fn round_to(data_type: DataType, rounding: Rounding, passes: &mut Vec<Pass>) -> Option<()> {
+fn round_to(data_type: DataType, rounding: Rounding, passes: &mut Passes) -> Option<()> {
     let format = data_type.as_float().filter(|format| format.specials != Specials::PowersOfTwo)?;
     match (data_type, rounding) {
         (DataType::FLOAT64, _) => {}
@@ -164,16 +201,9 @@ fn round_to(data_type: DataType, rounding: Rounding, passes: &mut Vec<Pass>) -> 
         _ => passes.push(Pass::ToFormat(format, rounding)),
     }
     if !format.has_negative_zero() {
-        passes.push(Pass::Arithmetic(Operator::Add, 0.0));
+        passes.arithmetic(Operator::Add, 0.0);
     }
     Some(())
-}
-
-/// The finite values of a type that a lane holds exactly.
-fn within(data_type: DataType) -> Pass {
-    let (min, max) = data_type.limits();
-    let limit = if data_type.is_integer() { EXACT_LIMIT } else { f64::MAX };
-    Pass::Within(min.to_f64().max(-limit), max.to_f64().min(limit))
 }
 
 #[inline(always)]
