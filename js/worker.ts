@@ -59,3 +59,6 @@ port.addEventListener("message", async ({ data }) => {
 	port.postMessage({ topic: TOPIC, id: data.id, outcome }, transfer);
 });
 announce();
+
+// Tools take a bundle with no export for CommonJS.
+export default undefined;

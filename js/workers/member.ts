@@ -55,6 +55,8 @@ export class Member {
 				fail("failed, or could not be loaded")(event);
 			});
 			this.#worker.addEventListener("messageerror", fail("sent an unreadable answer"));
+			// Only Bun has this event.
+			this.#worker.addEventListener("close", fail("exited"));
 			// No event tells of this call, and the worker may not have taken its lock yet.
 			const terminate = worker.terminate.bind(worker);
 			worker.terminate = () => (this.hasEnded ? terminate() : fail("was terminated")({}));
