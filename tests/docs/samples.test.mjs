@@ -9,7 +9,7 @@ import { promisify } from "node:util";
 import { root } from "../../scripts/process.mjs";
 import { ensurePackages, obtainPython } from "../../scripts/toolchain.mjs";
 import { skip } from "../support/chromium.mjs";
-import { samplesOf } from "../support/samples.mjs";
+import { recipe, samplesOf } from "../support/samples.mjs";
 import { createSite } from "../viewers/site.mjs";
 
 ensurePackages(join(root, "tests", "docs"));
@@ -67,6 +67,47 @@ for (const page of PAGES) {
 		});
 	}
 }
+
+test("the cookbook's shader unpacks its codes", { skip }, async () => {
+	const vertex = `#version 300 es
+		void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }`;
+	const fragment = `#version 300 es
+		precision highp float;
+		${recipe("Unpack in a shader", "glsl").code}
+		out vec4 colour;
+		void main() { colour = vec4(valueAt(ivec2(gl_FragCoord.xy))); }`;
+	const drawing = `const gl = document.createElement("canvas").getContext("webgl2");
+		gl.getExtension("EXT_color_buffer_float");
+		const program = gl.createProgram();
+		for (const [kind, text] of [[gl.VERTEX_SHADER, \`${vertex}\`], [gl.FRAGMENT_SHADER, \`${fragment}\`]]) {
+			const shader = gl.createShader(kind);
+			gl.shaderSource(shader, text);
+			gl.compileShader(shader);
+			gl.attachShader(program, shader);
+		}
+		gl.linkProgram(program);
+		gl.useProgram(program);
+		gl.uniform1f(gl.getUniformLocation(program, "scale"), packing.scale);
+		gl.uniform1f(gl.getUniformLocation(program, "offset"), packing.offset);
+		gl.uniform1i(gl.getUniformLocation(program, "missing"), packing.missing[0]);
+		gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+		gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+		gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+		gl.texImage2D(gl.TEXTURE_2D, 0, gl.R16I, 4, 1, 0, gl.RED_INTEGER, gl.SHORT, data);
+		const target = gl.createRenderbuffer();
+		gl.bindRenderbuffer(gl.RENDERBUFFER, target);
+		gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA32F, 4, 1);
+		gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+		gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, target);
+		gl.drawArrays(gl.TRIANGLES, 0, 3);
+		const pixels = new Float32Array(16);
+		gl.readPixels(0, 0, 4, 1, gl.RGBA, gl.FLOAT, pixels);
+		console.log(pixels.filter((_, at) => at % 4 === 0).join(" "));`;
+	const { code } = recipe("Unpack in a shader");
+	const lines = await inChromium(`const url = "${site.urlOf("ocean")}";\n${code}\n${drawing}`);
+	// The missing cell is discarded, and so stays clear.
+	assert.equal(lines.at(-1), "285.5 288.25 0 273");
+});
 
 const COMPILERS = { "the project's TypeScript": ".", "TypeScript 5.9": "tests/docs" };
 for (const [compiler, home] of Object.entries(COMPILERS)) {
