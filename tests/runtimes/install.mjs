@@ -1,11 +1,12 @@
 // Installing the package as a user would, in an empty folder outside the checkout.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
+import { promisify } from "node:util";
 import { root } from "../../scripts/process.mjs";
 
 // What npm and the test runner tell their children must not reach a user's commands.
@@ -26,6 +27,10 @@ export function execute(cwd, program, ...args) {
 	);
 	return result;
 }
+
+/** The same, but this process's servers keep answering meanwhile. */
+export const executeAside = (cwd, program, ...args) =>
+	promisify(execFile)(program, args, { cwd, env, timeout: 1_200_000 });
 
 export const scratch = mkdtempSync(join(tmpdir(), "runtimes-"));
 after(() => rmSync(scratch, { recursive: true, force: true }));

@@ -1,9 +1,9 @@
-// The packed tarball, with no special configuration, decodes Python's chunk in every runtime.
+// The packed tarball, with no special configuration, reads Python's stores in every runtime.
 
 import assert from "node:assert/strict";
-import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import * as vite from "vite";
@@ -13,8 +13,9 @@ import { root } from "../../scripts/process.mjs";
 import { serve } from "../../scripts/serve.mjs";
 import { NODE_VERSIONS, obtainNode } from "../../scripts/toolchain.mjs";
 import { fromBase64, STORES, storeOf } from "../support/fixtures.mjs";
-import { samplesOf } from "../support/samples.mjs";
-import { execute, install, pack, scratch } from "./install.mjs";
+import { recipe, samplesOf } from "../support/samples.mjs";
+import { writeAll, XARRAY } from "../viewers/stores.mjs";
+import { execute, executeAside, install, pack, scratch } from "./install.mjs";
 
 const fixture = STORES["float32 as int16"];
 const store = storeOf(fixture);
@@ -22,6 +23,49 @@ const expected = [...fromBase64(fixture.expected)];
 // The first row of the first chunk, and the next; together more than one SIMD group.
 const chunk = [...store.get("/c/0/0").subarray(0, 36)];
 const expectedChunk = [...expected.slice(0, 36), ...expected.slice(44, 80)];
+
+const { ocean: _, ...rainfall } = XARRAY;
+const stores = { codecs: fixture, legacy: STORES["v2 filter, float32"], ...rainfall };
+/** Uncompressed, blosc-lz4, zlib, gzip, and zstd in shards; and their number of stored chunks. */
+const PACKED = ["codecs", "v2", "v2-unconsolidated", "v3-unconsolidated", "v3-sharded"];
+const PACKED_CHUNKS =
+	[...store.keys()].filter((key) => key.startsWith("/c/")).length + 2 * (15 + 11);
+
+/** Asserts that each named store read as in Python, but for those that must fail with `code`. */
+function assertRead(results, names, failing = [], code = "wasm_unavailable") {
+	const brief = (name) => {
+		const result = results[name];
+		if (result === stores[name].expected) return "as in Python";
+		return result?.code === code && failing.includes(name) ? code : (result?.message ?? "wrong");
+	};
+	const each = (describe) => Object.fromEntries(names.map((name) => [name, describe(name)]));
+	assert.deepEqual(
+		each(brief),
+		each((name) => (failing.includes(name) ? code : "as in Python")),
+	);
+}
+
+function assertPooled({ get, read, ...counts }) {
+	for (const results of [get, read]) assertRead(results, PACKED);
+	assert.deepEqual(counts, { decoded: 2 * PACKED_CHUNKS, declined: 0 });
+}
+
+function assertAloneAndPooled({ alone, pool, ...error }) {
+	assert.deepEqual(error, {});
+	assertRead(alone, PACKED);
+	assertPooled(pool);
+}
+
+const ALL = Object.keys(stores);
+const COUNTS = ALL.filter((name) => name.startsWith("counts"));
+/** zarrita reads these with no WebAssembly: gzip, after delta and shuffle or in shards. */
+const WITHOUT_WASM = ["counts-filters", "counts-sharded"];
+
+function assertFallsBack({ wrapped, alone }, readable) {
+	const failing = ALL.filter((name) => !readable.includes(name));
+	assertRead(wrapped, ALL, failing);
+	assertRead(alone, COUNTS, failing);
+}
 
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const OLDEST_ZARRITA = manifest.peerDependencies.zarrita.match(/>=(\S+)/)[1];
@@ -32,12 +76,15 @@ function createApp(name, ...packages) {
 	const folder = install(name, ...packages);
 	cpSync(new URL("app", import.meta.url), folder, { recursive: true });
 	const { codecs } = JSON.parse(fixture.files["/zarr.json"].text);
-	const exported = {
-		files: [...store].map(([key, bytes]) => [key, [...bytes]]),
-		chunk,
-		codecs,
-		expected,
-	};
+	const portable = Object.entries(stores).map(([name, each]) => {
+		const files = [...storeOf(each)].map(([key, bytes]) => [
+			key,
+			Buffer.from(bytes).toString("base64"),
+		]);
+		return [name, { path: each.path, expected: each.expected, files: Object.fromEntries(files) }];
+	});
+	const exported = { stores: Object.fromEntries(portable), PACKED, chunk, codecs };
+	writeFileSync(join(folder, "worker.js"), recipe("Decode in workers").code);
 	const lines = Object.entries(exported).map(
 		([key, value]) => `export const ${key} = ${JSON.stringify(value)};`,
 	);
@@ -55,30 +102,42 @@ function writePage(name, script) {
 	);
 }
 
-function assertRunsReadme(folder) {
+await writeAll(join(scratch, "stores"));
+const host = await serve(join(scratch, "stores"));
+after(host.close);
+
+async function assertRunsReadme(folder) {
 	const samples = samplesOf("README.md").filter(({ prints }) => prints.length > 0);
 	assert.notEqual(samples.length, 0);
 	for (const { code, prints } of samples) {
-		writeFileSync(join(folder, "readme.js"), code);
-		assert.deepEqual(
-			execute(folder, process.execPath, "readme.js").stdout.trim().split("\n"),
-			prints,
-		);
+		writeFileSync(join(folder, "readme.js"), `const url = "${host.url}ocean.zarr";\n${code}`);
+		const { stdout } = await executeAside(folder, process.execPath, "readme.js");
+		assert.deepEqual(stdout.trim().split("\n"), prints);
 	}
 }
 
-test("the tarball holds only what users need, and runs the README's example", () => {
+test("the tarball holds only what users need, and runs the README's examples", async () => {
 	const needed =
-		/^(package\.json|README\.md|LICENSE|dist\/(index\.js|workerd\.js|core\.wasm|LICENSE.*|types\/.*\.d\.ts))$/;
+		/^(package\.json|README\.md|LICENSE|docs\/.*|dist\/((index|workerd?|decoders\/\w+)\.js|core\.wasm|LICENSE.*|types\/.*\.d\.ts))$/;
 	assert.deepEqual(
 		files.filter((path) => !needed.test(path)),
 		[],
 	);
 	assert.equal(manifest.dependencies, undefined);
-	assertRunsReadme(app);
+	await assertRunsReadme(app);
 });
 
-test("installing from a git URL builds the package", () => {
+test("the tarball holds all that the README links to", () => {
+	const readme = readFileSync(join(app, "node_modules", manifest.name, "README.md"), "utf8");
+	const linked = Array.from(readme.matchAll(/\]\((?!https?:)([^)#]+)/g), ([, path]) => path);
+	assert.ok(linked.includes("docs/recipes.md"));
+	assert.deepEqual(
+		linked.filter((path) => !files.includes(path)),
+		[],
+	);
+});
+
+test("installing from a git URL builds the package", async () => {
 	// A repository of the working tree, so that uncommitted changes are tested too.
 	const repository = join(scratch, "repository");
 	const filter = (path) =>
@@ -97,7 +156,9 @@ test("installing from a git URL builds the package", () => {
 	for (const command of [["init"], ["add", "."], [...identity, "commit", "-m", "Test"]]) {
 		execute(repository, "git", ...command);
 	}
-	assertRunsReadme(install("from-git", `git+file://${repository}`, `zarrita@${NEWEST_ZARRITA}`));
+	await assertRunsReadme(
+		install("from-git", `git+file://${repository}`, `zarrita@${NEWEST_ZARRITA}`),
+	);
 });
 
 test("publint and arethetypeswrong pass", () => {
@@ -118,42 +179,94 @@ test("a strict TypeScript program compiles without a cast", () => {
 	// zarrita's dependencies have declarations that nodenext rejects. Ours are checked on their own.
 	execute(app, ...tsc, "--module", "nodenext", "--lib", "es2022,dom", "--skipLibCheck", "typed.ts");
 	execute(app, ...tsc, "--module", "preserve", "--lib", "esnext,dom", "typed.ts");
-	writeFileSync(join(app, "alone.ts"), 'export * from "zarr-scale-offset";');
+	const entries = ["", "/wasm", "/worker"].map((entry) => `import "zarr-scale-offset${entry}";`);
+	writeFileSync(join(app, "alone.ts"), entries.join("\n"));
 	execute(app, ...tsc, "--module", "nodenext", "--lib", "es2022", "alone.ts");
 });
 
 for (const version of NODE_VERSIONS) {
 	const node = obtainNode(version);
-	test(`Node ${version}, and a worker thread`, { skip: !node && "install micromamba" }, () => {
-		assert.deepEqual(printed(app, node, "print.js"), expected);
-		assert.deepEqual(printed(app, node, "thread.js"), expected);
+	test(`Node ${version}, a worker thread and a pool`, {
+		skip: !node && "install micromamba",
+	}, () => {
+		assertRead(printed(app, node, "print.js"), PACKED);
+		assertRead(printed(app, node, "thread.js"), PACKED);
+		assertPooled(printed(app, node, "print-node-pool.js"));
 	});
 }
 
 test("Deno, with no permissions", () =>
-	assert.deepEqual(printed(app, "deno", "run", "print.js"), expected));
-test("Bun", () => assert.deepEqual(printed(app, "bun", "--no-install", "print.js"), expected));
+	assertRead(printed(app, "deno", "run", "print.js"), PACKED));
+test("Bun", () => assertRead(printed(app, "bun", "--no-install", "print.js"), PACKED));
+
+/** Each read must fail, but for a worker that is only late. The next works, unless the pool is closed. */
+function assertSurvives(results) {
+	assert.equal(Object.keys(results).length, 7, results.message);
+	for (const [trouble, [first, next]] of Object.entries(results)) {
+		assertRead(first, ["v3"], /late/.test(trouble) ? [] : ["v3"], "worker_failed");
+		assertRead(next, ["v3"], /pool closed/.test(trouble) ? ["v3"] : [], "worker_failed");
+	}
+}
+
+/** Writes a script that calls a function of the app's, and prints or reports the result. */
+function writeCaller(name, file, call, how) {
+	const use = {
+		print: `console.log(JSON.stringify(await ${call}()));`,
+		report: `import { report } from "./report.js";\nreport(${call});`,
+	};
+	writeFileSync(join(app, name), `import { ${call} } from "./${file}";\n${use[how]}`);
+	return name;
+}
+
+for (const runtime of [
+	["deno", "run", "--allow-read=."],
+	["bun", "--no-install"],
+]) {
+	const run = (file, call) => printed(app, ...runtime, writeCaller("call.js", file, call, "print"));
+	test(`a pool of either kind of worker in ${runtime[0]}`, () => {
+		assertPooled(printed(app, ...runtime, "print-node-pool.js"));
+		assertAloneAndPooled(run("with-web-pool.js", "decode"));
+	});
+	test(`Web Workers in trouble in ${runtime[0]}`, () =>
+		assertSurvives(run("troubles.js", "readInTrouble")));
+}
+
 test("Vitest", () =>
 	assert.match(execute(app, "vitest", "run", "--globals").stdout, /Tests +1 passed/));
 
-test("the oldest zarrita of the peer range works, and an older one fails clearly", () => {
+test("the oldest zarrita of the peer range works", async () => {
 	const oldest = createApp("oldest", tarball, `zarrita@${OLDEST_ZARRITA}`);
-	assert.deepEqual(printed(oldest, process.execPath, "print.js"), expected);
-	assertRunsReadme(oldest);
-	const tooOld = createApp("too-old", tarball, "zarrita@0.6.2", "--legacy-peer-deps");
-	assert.throws(
-		() => printed(tooOld, process.execPath, "print.js"),
-		/CodecError: .*upgrade to zarrita 0\.7\.1/,
-	);
+	assertRead(printed(oldest, process.execPath, "print.js"), PACKED);
+	await assertRunsReadme(oldest);
 });
+
+for (const version of ["0.5.4", "0.6.2"]) {
+	test(`zarrita ${version} is told to upgrade for a packed array, and reads the others`, () => {
+		const old = createApp(version, tarball, `zarrita@${version}`, "--legacy-peer-deps");
+		const { refused, alone, wrapped } = printed(old, process.execPath, "old-zarrita.js");
+		const untold = Object.entries(refused).filter(
+			([, { message }]) => !/upgrade to zarrita 0\.7\.1/.test(message),
+		);
+		assert.deepEqual(untold, []);
+		for (const results of [alone, wrapped]) assertRead(results, ["counts-blosc", "counts-sharded"]);
+	});
+}
 
 test("without SIMD, the error says what is needed", () => {
 	// On x86-64, V8 has no wasm SIMD without SSE4.1. Elsewhere, all of wasm is turned off.
 	const flag = process.arch === "x64" ? "--no-enable-sse4-1" : "--jitless";
-	assert.throws(
-		() => printed(app, process.execPath, flag, "print.js"),
-		/needs SIMD.*wasm_unavailable/s,
-	);
+	const { code, message } = printed(app, process.execPath, flag, "print.js").codecs;
+	assert.equal(code, "wasm_unavailable");
+	assert.match(message, /needs SIMD/);
+});
+
+test("dist/index.js, copied alone, reads everything by zarrita's decoders", () => {
+	const copied = createApp("copied", tarball, `zarrita@${NEWEST_ZARRITA}`);
+	const dist = join(copied, "node_modules", manifest.name, "dist");
+	for (const name of readdirSync(dist)) {
+		if (name !== "index.js") rmSync(join(dist, name), { recursive: true });
+	}
+	assertFallsBack(printed(copied, process.execPath, "print-fallbacks.js"), ALL);
 });
 
 async function inWorkerd(contents, conditions) {
@@ -172,15 +285,24 @@ async function inWorkerd(contents, conditions) {
 			]))]);`;
 	writeFileSync(join(app, "config.capnp"), capnp);
 	const { stdout, stderr } = execute(app, "workerd", "test", "config.capnp");
-	return JSON.parse((stdout + stderr).match(/^(\[\d|\{).*/m)[0]);
+	return JSON.parse((stdout + stderr).match(/^\{.*/m)[0]);
 }
 
 test("workerd, by its export condition or by init(module)", async () => {
-	assert.deepEqual(await inWorkerd("", ["workerd"]), expected);
-	const recipe = samplesOf("docs/recipes.md").find(({ file }) => file === "compiled.js");
-	assert.deepEqual(await inWorkerd(recipe.code, []), expected);
-	assert.deepEqual(await inWorkerd("", []), { code: "wasm_unavailable" });
+	const readable = [...WITHOUT_WASM, "codecs", "legacy", "v2-unconsolidated", "v3-unconsolidated"];
+	assertFallsBack(await inWorkerd("", ["workerd"]), readable);
+	assertFallsBack(await inWorkerd(recipe("Run in Cloudflare Workers").code, []), readable);
+	assertFallsBack(await inWorkerd("", []), WITHOUT_WASM);
 });
+
+/** Bundles a page's script and its workers with esbuild, and serves them. */
+async function serveBundled(main, workers = [], headers = {}) {
+	const outdir = join(app, `esbuild-${main}`);
+	const entryPoints = [main, ...workers].map((name) => join(app, name));
+	await build({ entryPoints, bundle: true, splitting: true, format: "esm", minify: true, outdir });
+	writeFileSync(join(outdir, "index.html"), `<script type="module" src="${main}"></script>`);
+	return serve(outdir, { headers });
+}
 
 const BUNDLERS = {
 	async "Vite's dev server"() {
@@ -208,12 +330,7 @@ const BUNDLERS = {
 		writeFileSync(join(app, "webpack", "index.html"), '<script src="main.js"></script>');
 		return serve(join(app, "webpack"));
 	},
-	async esbuild() {
-		const outfile = join(app, "esbuild", "main.js");
-		await build({ entryPoints: [join(app, "bundled.js")], bundle: true, minify: true, outfile });
-		writeFileSync(join(app, "esbuild", "index.html"), '<script src="main.js"></script>');
-		return serve(join(app, "esbuild"));
-	},
+	esbuild: () => serveBundled("bundled.js", ["worker.js"]),
 };
 writePage("index.html", "bundled.js");
 writePage("bare.html", "bare.js");
@@ -223,17 +340,48 @@ const browsers = Object.entries(BROWSERS).map(([name, { obtain, howToGet }]) => 
 	{ skip: !obtain() && howToGet },
 ]);
 
-for (const [bundler, start] of Object.entries(BUNDLERS)) {
-	test(bundler, async (t) => {
+function testInBrowsers(title, start, check) {
+	test(title, async (t) => {
 		const server = await start();
 		t.after(server.close);
 		for (const [browser, options] of browsers) {
 			await t.test(`in ${browser}`, options, async () =>
-				assert.deepEqual(await visit(browser, server.url), expected),
+				check(await visit(browser, server.url, 180)),
 			);
 		}
 	});
 }
+
+for (const [bundler, start] of Object.entries(BUNDLERS)) {
+	testInBrowsers(`${bundler}, with a pool`, start, assertAloneAndPooled);
+}
+
+testInBrowsers(
+	"Web Workers in trouble",
+	() => {
+		const troubled = readdirSync(app).filter((name) => name.startsWith("troubled-"));
+		const main = writeCaller("in-trouble.js", "troubles.js", "readInTrouble", "report");
+		return serveBundled(main, ["worker.js", ...troubled]);
+	},
+	assertSurvives,
+);
+
+const fallingBack = writeCaller("falling-back.js", "through-zarrita.js", "withFallbacks", "report");
+testInBrowsers(
+	"a policy that forbids compiling leaves what zarrita reads without it",
+	() => serveBundled(fallingBack, [], { "Content-Security-Policy": "script-src 'self'" }),
+	(results) => assertFallsBack(results, WITHOUT_WASM),
+);
+
+testInBrowsers(
+	"so does having no WebAssembly at all",
+	() => {
+		const code = `delete globalThis.WebAssembly;\nimport("./${fallingBack}");`;
+		writeFileSync(join(app, "no-wasm.js"), code);
+		return serveBundled("no-wasm.js");
+	},
+	(results) => assertFallsBack(results, WITHOUT_WASM),
+);
 
 async function barePage(browser, policy) {
 	const server = await serve(app, { headers: policy ? { "Content-Security-Policy": policy } : {} });

@@ -1,4 +1,4 @@
 import { report } from "./report.js";
-import { decode } from "./through-zarrita.js";
+import { decode } from "./with-web-pool.js";
 
 report(decode);

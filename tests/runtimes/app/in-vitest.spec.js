@@ -1,4 +1,7 @@
-import { expected } from "./fixture.js";
-import { decode } from "./through-zarrita.js";
+import { PACKED, stores } from "./fixture.js";
+import { withOurDecoders } from "./through-zarrita.js";
 
-test("decodes in Vitest", async () => expect(await decode()).toEqual(expected));
+test("decodes in Vitest", async () => {
+	const expected = PACKED.map((name) => stores[name].expected);
+	expect(Object.values(await withOurDecoders())).toEqual(expected);
+});

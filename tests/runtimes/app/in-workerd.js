@@ -1,7 +1,7 @@
-import { decode } from "./through-zarrita.js";
+import { withFallbacks } from "./through-zarrita.js";
 
 export default {
 	async test() {
-		console.log(JSON.stringify(await decode().catch(({ code }) => ({ code }))));
+		console.log(JSON.stringify(await withFallbacks()));
 	},
 };

@@ -1,3 +1,3 @@
-import { decode } from "./through-zarrita.js";
+import { withOurDecoders } from "./through-zarrita.js";
 
-console.log(JSON.stringify(await decode()));
+console.log(JSON.stringify(await withOurDecoders()));

@@ -1,0 +1,3 @@
+import { withFallbacks } from "./through-zarrita.js";
+
+console.log(JSON.stringify(await withFallbacks()));

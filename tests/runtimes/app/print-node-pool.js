@@ -1,0 +1,6 @@
+import { Worker } from "node:worker_threads";
+import { withOurDecoders, withPool } from "./through-zarrita.js";
+
+await withOurDecoders();
+const script = new URL(import.meta.resolve("zarr-scale-offset/worker"));
+console.log(JSON.stringify(await withPool(() => new Worker(script))));

@@ -1,0 +1,7 @@
+import { withOurDecoders, withPool } from "./through-zarrita.js";
+
+const makeWorker = () => new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+
+export async function decode() {
+	return { alone: await withOurDecoders(), pool: await withPool(makeWorker) };
+}
