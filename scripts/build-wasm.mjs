@@ -62,6 +62,6 @@ export function buildDecoders() {
 	compile("decoders/Cargo.toml");
 	for (const name of DECODERS) {
 		const compiled = `target/${TARGET}/release/${name}.wasm`;
-		optimiseAndInline(compiled, ["-O1", "--strip-producers"], `target/${name}.wasm`, name);
+		optimiseAndInline(compiled, ["-O3", "--strip-producers"], `target/${name}.wasm`, name);
 	}
 }
