@@ -147,6 +147,13 @@ export function correctDocument(
 ): Uint8Array | undefined {
 	const [folder, file] = splitKey(key);
 	const members = membersOf(key, value);
+	if (file === "zarr.json" && "data_type" in value && value.node_type !== "array") {
+		// zarrita would take it for a group, and say that there is no array.
+		throw new CodecError(
+			"invalid_config",
+			`${key} has a data_type, so its node_type must be "array"`,
+		);
+	}
 	try {
 		let document: unknown = value;
 		if (file === ".zattrs") {

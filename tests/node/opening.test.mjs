@@ -307,6 +307,8 @@ test("messages name the cause and the next step", async (t) => {
 	const opening = openAt(withCf(v2Store(Uint16Array.of(0x3c00), { dtype: "<f2" })));
 	if (globalThis.Float16Array) assert.equal(await zarr.get(await opening, [0]), 1);
 	else await assert.rejects(opening, failure("unsupported_data_type", /Float16Array.*Node 24/));
+	const misspelled = withCf(v3({}, { node_type: "Array" }));
+	await assert.rejects(openAt(misspelled), failure("invalid_config", /node_type must be "array"/));
 
 	restore();
 	t.after(() => {
