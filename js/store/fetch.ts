@@ -34,6 +34,9 @@ interface NanFilled {
 	fetchers: Map<string, ReturnType<typeof chunkFetcher>>;
 }
 
+/** What `fetch` resolves a relative URL against. */
+const pageUrl = () => globalThis.document?.baseURI ?? globalThis.location?.href;
+
 /** A `Request` of any realm or library. */
 function asRequest(input: RequestInfo | URL): Request | undefined {
 	return typeof (input as Request)?.url === "string" ? (input as Request) : undefined;
@@ -62,8 +65,7 @@ export function wrapFetch(
 	options?: Omit<StoreOptions, "pool">,
 ): GlobalFetch;
 export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknown = {}): Fetch {
-	const page = globalThis.location?.href;
-	if (typeof innerFetch !== "function" || !baseUrl || !URL.canParse(`${baseUrl}`, page)) {
+	if (typeof innerFetch !== "function" || !baseUrl || !URL.canParse(`${baseUrl}`, pageUrl())) {
 		throw new CodecError(
 			"invalid_input",
 			"wrapFetch takes a fetch function, and the URL of a store",
@@ -72,7 +74,7 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 	const fetch = innerFetch as Fetch;
 	const { cf, pool } = readOptions(options);
 	if (pool) throw new CodecError("invalid_config", "wrapFetch has no pool: it only sees requests");
-	const base = new URL(`${baseUrl}`, page);
+	const base = new URL(`${baseUrl}`, pageUrl());
 	const root = base.pathname.replace(/\/$/, "");
 	const store = storeBeside(fetch, root);
 	const nanFilled = new Map<string, NanFilled>();
@@ -99,7 +101,7 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 	function keyOf(input: RequestInfo | URL, init?: RequestInit): string | undefined {
 		const request = asRequest(input);
 		const address = request?.url ?? `${input}`;
-		const from = globalThis.document?.baseURI ?? page;
+		const from = pageUrl();
 		if ((init?.method ?? request?.method ?? "GET").toUpperCase() !== "GET") return undefined;
 		if (!URL.canParse(address, from)) return undefined;
 		const { protocol, host, pathname } = new URL(address, from);

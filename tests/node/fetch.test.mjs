@@ -167,6 +167,13 @@ test("it takes a string, a URL, or a Request of any realm", async () => {
 	}
 });
 
+test("a relative URL resolves as the page's requests do", async (t) => {
+	globalThis.document = { baseURI: `${ORIGIN}/index.html` };
+	t.after(() => delete globalThis.document);
+	const fetch = wrapFetch(host(), "v3", { cf: true });
+	assert.equal((await (await fetch(`${urlOf("v3")}/rain/zarr.json`)).json()).data_type, "float64");
+});
+
 test("its own requests have the caller's query, headers, credentials and signal", async () => {
 	const paths = ["v2/rain/.zarray", "v2/rain/.zattrs", "v3-sharded/rain/c_2_1"];
 	for (const [path, asRequest] of paths.flatMap((path) => [true, false].map((x) => [path, x]))) {
