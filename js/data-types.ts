@@ -31,9 +31,11 @@ export function numpySpelling({ dataType, isBig }: Elements): string {
 	return `${isBig ? ">" : "<"}${dataType[0]}${sizeOf(dataType)}`;
 }
 
-/** Bytes per element. The first number in a type's name is its bits. */
+const WIDTHS = { "16": 2, "32": 4, "64": 8 };
+
+/** Bytes per element. Each type that takes more than one ends in its bits. */
 export function sizeOf(dataType: string): number {
-	return Math.ceil(Number(/\d+/.exec(dataType)) / 8);
+	return WIDTHS[dataType.slice(-2) as "16"] ?? 1;
 }
 
 export function spell(value: Scalar): Spelled {

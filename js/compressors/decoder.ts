@@ -11,7 +11,7 @@ type Exports = Record<
 	(from: number, length: number, to: number, room: number) => number
 > &
 	Record<Unshuffle, (from: number, to: number, length: number, size: number) => number> & {
-		memory: WebAssembly.Memory;
+		memory: { readonly buffer: ArrayBuffer };
 		reserve(length: number): number;
 	};
 
@@ -52,11 +52,19 @@ export class Workspace {
 export class Decoder {
 	#kept: Exports | undefined;
 
-	constructor(readonly module: WebAssembly.Module) {}
+	/** @param module A `WebAssembly.Module`, a type that users without the DOM's do not have. */
+	constructor(readonly module: object) {
+		// Under a strict policy WebKit compiles, and refuses only this.
+		this.#kept = this.#instantiate();
+	}
+
+	#instantiate(): Exports {
+		return new WebAssembly.Instance(this.module).exports as unknown as Exports;
+	}
 
 	/** Runs `work` with a buffer of `length` bytes. A view of it holds until the next call. */
 	withBuffer<Result>(length: number, work: (workspace: Workspace) => Result): Result {
-		const exports = this.#kept ?? (new WebAssembly.Instance(this.module).exports as Exports);
+		const exports = this.#kept ?? this.#instantiate();
 		// Should a library trap, its instance is gone, and the next chunk gets a sound one.
 		this.#kept = undefined;
 		let isSound = true;

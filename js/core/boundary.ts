@@ -12,6 +12,7 @@ import type { DataType, Scalar } from "../types.ts";
  */
 export type ChainDirection = "decode" | "encode" | "encodeChecked";
 
+/** @internal */
 export const DIRECTIONS: Record<ChainDirection, WasmDirection> = {
 	decode: WasmDirection.Decode,
 	encode: WasmDirection.Encode,

@@ -38,7 +38,7 @@ export interface CodecSpec {
 }
 
 /** What chains may hold in wasm. An ordinary one holds 650 bytes, or twice that once it has written. */
-const RESIDENT_BYTES = 7 * 1024 * 1024;
+const RESIDENT_BYTES = 8 * 1024 * 1024;
 
 /** The chains that have a wasm side, with the one used longest ago first. */
 const resident = new Map<Chain, ChainHandle>();

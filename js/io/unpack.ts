@@ -55,6 +55,7 @@ export function placeBlank(unpacking: Unpacking, blank: Blank, to: Cells, stats?
 /**
  * @param target Asked for once the chunk is decompressed. It throws if the result is not wanted
  * any more.
+ * @returns The target's bytes.
  */
 export function unpack(
 	{ layout, resultType, keepsCodes }: Unpacking,
@@ -62,7 +63,7 @@ export function unpack(
 	target: () => Cells,
 	fallbacks: Fallbacks,
 	stats?: Stats,
-): Promise<void> {
+): Promise<Uint8Array> {
 	const { elementCodecs, storedType, stages, chunkShape } = layout;
 	const chain = elementCodecs.length > 0 && chainOf(layout, keepsCodes ? undefined : resultType);
 	const size = sizeOf(storedType);
@@ -72,13 +73,14 @@ export function unpack(
 		wanted: (start, end) => overlaps(Math.floor(start / size), Math.ceil(end / size)),
 		use(codes) {
 			checkLength(codes, elementCount(chunkShape), size);
-			const from = { bytes: codes, window };
+			const [from, to] = [{ bytes: codes, window }, target()];
 			if (!chain || keepsCodes) {
-				placeValues(from, keepsCodes ? resultType : storedType, target(), resultType, stats);
+				placeValues(from, keepsCodes ? resultType : storedType, to, resultType, stats);
 			} else {
 				const indexOf = (place: number) => elementAt(window, place);
-				convertCells(from, target(), { chain, direction: "decode", stats, indexOf });
+				convertCells(from, to, { chain, direction: "decode", stats, indexOf });
 			}
+			return to.bytes;
 		},
 	});
 }
@@ -90,17 +92,12 @@ export function freshCells(resultType: DataType, count: number): Cells {
 }
 
 /** Unpacks the selected cells into an array of their own, which is made only for a sound chunk. */
-export async function unpackDense(
+export function unpackDense(
 	unpacking: Unpacking,
 	stored: Cells,
 	fallbacks: Fallbacks,
 	stats?: Stats,
 ) {
-	let result: Cells | undefined;
-	const target = () => {
-		result = freshCells(unpacking.resultType, elementCount(stored.window.counts));
-		return result;
-	};
-	await unpack(unpacking, stored, target, fallbacks, stats);
-	return (result as Cells).bytes;
+	const target = () => freshCells(unpacking.resultType, elementCount(stored.window.counts));
+	return unpack(unpacking, stored, target, fallbacks, stats);
 }

@@ -83,7 +83,8 @@ export function parseDocument(key: string, bytes: Uint8Array, mayBeRounded: bool
 }
 
 export function toText(value: unknown): string {
-	return JSON.stringify(value).replace(TAGGED, "$1");
+	const text = JSON.stringify(value);
+	return text.includes(TAG_IN_JSON) ? text.replace(TAGGED, "$1") : text;
 }
 
 function literalOf(value: unknown): string | undefined {
@@ -92,17 +93,23 @@ function literalOf(value: unknown): string | undefined {
 
 /** Whether a number, or one in a list, was written with a point or an exponent. */
 export function isWrittenAsFloat(value: unknown): boolean {
-	return [value].flat().some((item) => /[.eE]/.test(literalOf(item) ?? ""));
+	if (Array.isArray(value)) return value.some(isWrittenAsFloat);
+	return value !== undefined && /[.eE]/.test(literalOf(value) ?? "");
 }
 
-/** A copy with no tags, in which a number that JSON would lose is text. */
+function hasTag(value: unknown): boolean {
+	if (typeof value !== "object" || value === null) return literalOf(value) !== undefined;
+	return (Array.isArray(value) ? value : Object.values(value)).some(hasTag);
+}
+
+/** The value with no tags: a number that JSON would lose is text. Most need no copy. */
 export function untagged(value: unknown): unknown {
+	if (!hasTag(value)) return value;
 	if (Array.isArray(value)) return value.map(untagged);
 	if (isRecord(value)) {
 		return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, untagged(item)]));
 	}
-	const literal = literalOf(value);
-	if (literal === undefined) return value;
+	const literal = literalOf(value) as string;
 	const number = Number(literal);
 	return /^-?\d{1,40}$/.test(literal) && !Number.isSafeInteger(number) ? literal : spell(number);
 }

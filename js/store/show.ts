@@ -143,7 +143,7 @@ export function show(source: Source, cf: CfOptions | undefined): Shown {
 export function standIn(source: Source, cf: CfOptions | undefined, error?: CodecError): JsonObject {
 	const { array } = source;
 	const refusal = error && { code: error.code, message: error.message };
-	const settings = { source: { ...source, cf, isApplied: false }, refusal };
+	const settings = { source: { ...source, cf, isApplied: undefined }, refusal };
 	const shape = Array.isArray(array.shape) ? array.shape : [];
 	const chunks = shape.map((size) => Number(size) || 1);
 	if (isV2(array)) {

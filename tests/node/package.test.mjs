@@ -56,7 +56,7 @@ test("the wrapper, its parser, CF and the planner drop out of a bundle that does
 		"is not valid JSON",
 		"_packing",
 		"_ARRAY_DIMENSIONS",
-		"storedType: string",
+		"the source must be a typed array",
 		"scanBlock",
 	]) {
 		assert.deepEqual([small.code.includes(mark), whole.code.includes(mark)], [false, true], mark);
