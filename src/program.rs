@@ -46,6 +46,7 @@ impl<'a> Program<'a> {
         self.steps.iter().try_fold(value, |x, step| step.apply(x).map_err(|why| step.explain(why)))
     }
 
+    #[inline(never)]
     pub(crate) fn try_value(self, value: Value) -> Option<Value> {
         self.steps.iter().try_fold(value, |x, step| step.apply(x)).ok()
     }

@@ -54,6 +54,7 @@ impl Runner {
         }
     }
 
+    #[inline(never)]
     pub fn program(&self) -> Program<'_> {
         Program::new(self.from, &self.steps)
     }

@@ -97,6 +97,7 @@ impl DataType {
     }
 
     /// Looks up a Zarr v3 name or a NumPy spelling such as `<f4`, ignoring its byte order.
+    #[inline(never)]
     pub fn spelled(spelling: &str) -> Result<Self> {
         let code = match spelling.as_bytes() {
             [b'<' | b'>' | b'|' | b'=', code @ ..] | code => code,
@@ -251,6 +252,7 @@ impl DataType {
     }
 
     /// Rounds to nearest-even as arithmetic does: overflow gives an infinity where there is one.
+    #[inline(never)]
     pub(crate) fn nearest(self, value: Value) -> std::result::Result<Value, Misfit> {
         let saturates = self.as_float().is_some_and(FloatFormat::has_infinity);
         let rule = if saturates { RangeRule::Clamp } else { RangeRule::Refuse };

@@ -2,8 +2,6 @@
 
 use core::arch::wasm32::*;
 
-use crate::rounding::power_of_two;
-
 #[inline(always)]
 pub fn load(bytes: &[u8]) -> v128 {
     let bytes = &bytes[..16];
@@ -38,6 +36,22 @@ pub fn store(bytes: &mut [u8], vector: v128) {
 pub fn store_half(bytes: &mut [u8], vector: v128) {
     bytes[..8].as_chunks_mut().0[0] = u64x2_extract_lane::<0>(vector).to_le_bytes();
 }
+
+/// A constant for use inside a loop. V8 builds a vector literal anew in every iteration, in several
+/// instructions, where this is one load.
+#[inline(always)]
+pub fn constant(vector: &'static v128) -> v128 {
+    // SAFETY: a reference is valid to read and aligned.
+    unsafe { std::ptr::read_volatile(vector) }
+}
+
+/// A [`constant`] with these bits in each 32-bit lane.
+macro_rules! words {
+    ($bits:expr) => {
+        $crate::kernels::simd::lanes::constant(&const { i32x4($bits, $bits, $bits, $bits) })
+    };
+}
+pub(super) use words;
 
 /// Calls `convert` on matching groups of input and output bytes, two groups an iteration.
 /// Inlined with constant sizes, every bounds check inside `convert` folds away.
@@ -306,13 +320,13 @@ float_source! {
 #[inline(always)]
 fn widen_float16(halves: v128) -> v128 {
     let shifted = i32x4_shl(halves, 13);
-    let magnitude = v128_and(shifted, i32x4_splat(0x7fff << 13));
+    let magnitude = v128_and(shifted, words!(0x7fff << 13));
     // Adding 224 to the exponent takes float16's top exponent to float32's. Scaling down then
     // gives every normal number its value and leaves infinities and NaN as they are.
-    let raised = i32x4_add(magnitude, i32x4_splat(224 << 23));
-    let normal = f32x4_mul(raised, f32x4_splat(power_of_two(-112) as f32));
+    let raised = i32x4_add(magnitude, words!(224 << 23));
+    let normal = f32x4_mul(raised, words!((127 - 112) << 23));
     // A subnormal was read as (2^-14 + x) / 2, which is more than x. For a normal number the
     // same correction gives no less than the number, so the smaller of the two is always right.
-    let subnormal = f32x4_sub(f32x4_add(normal, normal), f32x4_splat(power_of_two(-14) as f32));
-    v128_or(f32x4_pmin(normal, subnormal), v128_and(shifted, i32x4_splat(i32::MIN)))
+    let subnormal = f32x4_sub(f32x4_add(normal, normal), words!((127 - 14) << 23));
+    v128_or(f32x4_pmin(normal, subnormal), v128_and(shifted, words!(i32::MIN)))
 }

@@ -8,7 +8,9 @@
 
 use core::arch::wasm32::*;
 
-use super::lanes::{Double, Float16, Floats, Single, Source, each_group, load, store};
+use super::lanes::{
+    Double, Float16, Floats, Single, Source, constant, each_group, load, store, words,
+};
 use super::pattern::{NO_OFFSET, Pattern};
 use crate::program::Program;
 use crate::step::Operator::{Add, Divide, Multiply};
@@ -22,6 +24,8 @@ const TO_BFLOAT16: u8 = 1;
 const ADD_MULTIPLY: u8 = 2;
 /// `x / scale + offset` on float16 itself, which rounds the quotient too.
 const DIVIDE_ADD: u8 = 3;
+/// No arithmetic before the rounding to float16.
+const ONLY_ROUND: u8 = 4;
 
 pub struct ToHalf {
     run: fn(&Self, &[u8], &mut [u8]) -> bool,
@@ -45,14 +49,14 @@ impl ToHalf {
             (DataType::FLOAT16, DataType::FLOAT16) => convert::<Float16, ADD_MULTIPLY>,
             _ if divisor.is_some() => return None,
             (DataType::FLOAT32, DataType::FLOAT16) => convert::<f32, TO_FLOAT16>,
-            (DataType::INT16, DataType::FLOAT16) => convert::<i16, TO_FLOAT16>,
-            (DataType::UINT16, DataType::FLOAT16) => convert::<u16, TO_FLOAT16>,
+            (DataType::INT16, DataType::FLOAT16) => convert::<i16, ONLY_ROUND>,
+            (DataType::UINT16, DataType::FLOAT16) => convert::<u16, ONLY_ROUND>,
             (DataType::FLOAT64, DataType::FLOAT16) if program.steps.len() == 1 => {
-                convert::<OddF64, TO_FLOAT16>
+                convert::<OddF64, ONLY_ROUND>
             }
             // float32 rounds only those integers that overflow float16 anyway.
-            (DataType::INT32, DataType::FLOAT16) => convert::<i32, TO_FLOAT16>,
-            (DataType::UINT32, DataType::FLOAT16) => convert::<CappedU32, TO_FLOAT16>,
+            (DataType::INT32, DataType::FLOAT16) => convert::<i32, ONLY_ROUND>,
+            (DataType::UINT32, DataType::FLOAT16) => convert::<CappedU32, ONLY_ROUND>,
             (DataType::FLOAT32, DataType::BFLOAT16) => convert::<f32, TO_BFLOAT16>,
             _ => return None,
         };
@@ -71,7 +75,7 @@ impl Source for CappedU32 {
     const SIZE: usize = 4;
     #[inline(always)]
     fn load<W: Floats>(bytes: &[u8]) -> (W, v128) {
-        let integers = u32x4_min(load(bytes), i32x4_splat(i32::MAX));
+        let integers = u32x4_min(load(bytes), words!(i32::MAX));
         (W::from_i32(integers), integers)
     }
 }
@@ -84,7 +88,7 @@ impl Source for OddF64 {
     const SIZE: usize = 8;
     #[inline(always)]
     fn load<W: Floats>(bytes: &[u8]) -> (W, v128) {
-        let lost = u64x2_splat((1 << 29) - 1);
+        let lost = constant(&const { u64x2((1 << 29) - 1, (1 << 29) - 1) });
         let cut = |x| v128_andnot(v128_or(x, i64x2_add(v128_and(x, lost), lost)), lost);
         let singles = Double(cut(load(bytes)), cut(load(&bytes[16..]))).to_single();
         (W::from_f32(singles.0), i32x4_splat(0))
@@ -98,8 +102,8 @@ const SMALLEST_NORMAL: i32 = 113 << 23;
 /// to units of float16's spacing.
 #[inline(always)]
 fn rounder_for(size: v128) -> v128 {
-    let exponent = i32x4_max(v128_and(size, i32x4_splat(0xff << 23)), i32x4_splat(SMALLEST_NORMAL));
-    i32x4_add(exponent, i32x4_splat(13 << 23))
+    let exponent = i32x4_max(v128_and(size, words!(0xff << 23)), words!(SMALLEST_NORMAL));
+    i32x4_add(exponent, words!(13 << 23))
 }
 
 /// The float16 pattern of a float32 that has no sign and does not overflow.
@@ -107,7 +111,7 @@ fn rounder_for(size: v128) -> v128 {
 fn round_to_float16(size: v128) -> v128 {
     let rounder = rounder_for(size);
     let units = i32x4_sub(f32x4_add(size, rounder), rounder);
-    i32x4_add(units, u32x4_shr(i32x4_sub(rounder, i32x4_splat(SMALLEST_NORMAL + (13 << 23))), 13))
+    i32x4_add(units, u32x4_shr(i32x4_sub(rounder, words!(SMALLEST_NORMAL + (13 << 23))), 13))
 }
 
 /// The nearest float16, still as a float32.
@@ -120,25 +124,30 @@ fn nearest_float16(Single(x): Single) -> Single {
 
 #[inline(always)]
 fn round_to_bfloat16(size: v128) -> v128 {
-    let is_odd = v128_and(u32x4_shr(size, 16), i32x4_splat(1));
-    u32x4_shr(i32x4_add(i32x4_add(size, is_odd), i32x4_splat(0x7fff)), 16)
+    let is_odd = v128_and(u32x4_shr(size, 16), words!(1));
+    u32x4_shr(i32x4_add(i32x4_add(size, is_odd), words!(0x7fff)), 16)
 }
 
-/// The magnitude's pattern. Arithmetic has made any NaN quiet, so cutting its payload leaves one.
+/// The magnitude's pattern. Any NaN is quiet by now, so cutting its payload leaves one.
 #[inline(always)]
 fn narrow<const FORM: u8>(x: Single) -> v128 {
     let size = f32x4_abs(x.0);
-    let (rounded, cut) = if FORM == TO_BFLOAT16 {
-        (round_to_bfloat16(size), u32x4_shr(size, 16))
-    } else {
-        (round_to_float16(size), u32x4_shr(i32x4_shl(size, 4), 17))
-    };
-    v128_bitselect(cut, rounded, x.is_nan())
+    if FORM == TO_BFLOAT16 {
+        return v128_bitselect(u32x4_shr(size, 16), round_to_bfloat16(size), x.is_nan());
+    }
+    // Lowered to float16's top exponent, a NaN is cut and a number turns negative. Rounding turns a
+    // NaN negative instead, because its rounder wraps into the sign. So the greater is the right one.
+    let cut = i32x4_sub(u32x4_shr(size, 13), words!(224 << 10));
+    i32x4_max(cut, round_to_float16(size))
 }
 
 /// Both operations. `largest` takes in every magnitude that is to be rounded.
 #[inline(always)]
 fn compute<const FORM: u8>(x: Single, offset: Single, scale: Single, largest: &mut v128) -> Single {
+    if FORM == ONLY_ROUND {
+        *largest = f32x4_pmax(*largest, f32x4_abs(x.0));
+        return x;
+    }
     let mut first = if FORM == DIVIDE_ADD { x.div(scale) } else { x.add(offset) };
     if FORM == ADD_MULTIPLY || FORM == DIVIDE_ADD {
         *largest = f32x4_pmax(*largest, f32x4_abs(first.0));
@@ -164,7 +173,7 @@ fn convert<S: Source, const FORM: u8>(kernel: &ToHalf, input: &[u8], output: &mu
                 compute::<FORM>(S::load(&from[4 * S::SIZE..]).0, offset, scale, &mut largest);
             let sizes = u16x8_narrow_i32x4(narrow::<FORM>(low), narrow::<FORM>(high));
             // Saturation keeps the sign.
-            let signs = v128_and(i16x8_narrow_i32x4(low.0, high.0), i16x8_splat(i16::MIN));
+            let signs = v128_and(i16x8_narrow_i32x4(low.0, high.0), words!(i32::MIN | 0x8000));
             store(to, v128_or(sizes, signs));
         },
     );
