@@ -29,12 +29,24 @@ export interface Fallbacks {
 
 export const NO_FALLBACKS: Fallbacks = { entry: () => undefined, isPreferred: () => false };
 
-/** v3 names blosc's shuffles, but zarrita's encoder knows only v2's numbers. */
-const BLOSC_SHUFFLES = ["noshuffle", "shuffle", "bitshuffle"];
+/**
+ * zarrita's blosc knows only 0, 1 and 2, and its memory does not survive another value. v3 has
+ * names for them, and numcodecs has -1 for its own choice.
+ */
+function bloscShuffle(given: unknown): number {
+	return Math.max(
+		0,
+		["noshuffle", "shuffle", "bitshuffle"].indexOf(given as string),
+		[0, 1, 2].indexOf(given as number),
+		Number(given === -1 || given == null),
+	);
+}
 
-async function otherCodec({ name, configuration }: Stage, fallbacks: Fallbacks) {
-	const shuffle = BLOSC_SHUFFLES.indexOf(configuration.shuffle as string);
-	const settings = { ...configuration, ...(shuffle >= 0 && { shuffle }) };
+async function otherCodec({ name, format, configuration }: Stage, fallbacks: Fallbacks) {
+	const settings =
+		format === "blosc"
+			? { ...configuration, shuffle: bloscShuffle(configuration.shuffle) }
+			: configuration;
 	const meta = { dataType: "uint8", shape: [], codecs: [], fillValue: null };
 	return (await fallbacks.entry(name)?.())?.fromConfig(settings, meta) as ByteCodec | undefined;
 }
@@ -48,7 +60,12 @@ export async function compress(stage: Stage, bytes: Uint8Array, fallbacks: Fallb
 	const { format, name } = stage;
 	try {
 		const codec = await otherCodec(stage, fallbacks);
-		if (codec) return await codec.encode(bytes);
+		if (codec) {
+			const compressed = await codec.encode(bytes);
+			// An encoder that has failed before may go on to give rubbish.
+			readFrame(format, compressed, bytes.length);
+			return compressed;
+		}
 	} catch (cause) {
 		// zarrita has entries for these two, but they cannot encode.
 		if (format !== "gzip" && format !== "zlib") {

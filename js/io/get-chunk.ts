@@ -9,7 +9,7 @@ import { registeredFallbacks } from "../zarrita/registration.ts";
 import { chunkIn, keyOf, type Store } from "./objects.ts";
 import { fetchIndex, fetchSpan, type Index, innerGrid, type Sharded } from "./shard.ts";
 import { type Signal, unlessAborted } from "./tasks.ts";
-import { replacementCount, STALE, watchShard } from "./turns.ts";
+import { getWhole, STALE, undisturbed, writeCount } from "./turns.ts";
 import { freshCells, placeBlank, unpackDense } from "./unpack.ts";
 import { denseWindow } from "./window.ts";
 
@@ -20,13 +20,13 @@ interface Fetched {
 	content: Uint8Array | Blank;
 }
 
-/** Keeps each shard's index, as zarrita does, but only until a shard is written. */
+/** Keeps each shard's index, as zarrita does, but only until something is written. */
 function shardFetcher(store: Store, folder: string, layout: Sharded) {
 	const grid = innerGrid(layout);
-	let [indexes, validAt] = [new Map<string, Promise<Index | undefined>>(), replacementCount()];
+	let [indexes, validAt] = [new Map<string, Promise<Index | undefined>>(), writeCount()];
 
 	function indexOf(key: string, options: RequestOptions): Promise<Index | undefined> {
-		if (validAt !== replacementCount()) [indexes, validAt] = [new Map(), replacementCount()];
+		if (validAt !== writeCount()) [indexes, validAt] = [new Map(), writeCount()];
 		const kept = indexes;
 		// Other chunks wait for the same index, so one caller's abort must not end the request.
 		const index =
@@ -36,20 +36,19 @@ function shardFetcher(store: Store, folder: string, layout: Sharded) {
 		return index;
 	}
 
-	return (coords: number[], options: RequestOptions): Promise<Fetched> => {
+	return async (coords: number[], options: RequestOptions): Promise<Fetched> => {
 		const outer = coords.map((coord, axis) => Math.floor(coord / (grid[axis] as number)));
 		const inner = coords.map((coord, axis) => coord % (grid[axis] as number));
 		const key = keyOf(folder, layout.keys, outer);
-		async function fetchContent(): Promise<Fetched> {
-			const guard = await watchShard(store, key);
+		const signal = options?.signal;
+		const fetching = undisturbed<Fetched["content"]>({ store, key, signal }, async (guard) => {
 			const index = await guard(indexOf(key, options));
-			if (index === STALE) return fetchContent();
+			if (index === STALE) return STALE;
 			const span = index?.(inner);
-			if (!span) return { key, content: index ? layout.shard.omitted : layout.fill };
-			const content = await guard(fetchSpan(store, key, span, options));
-			return content === STALE ? fetchContent() : { key, content };
-		}
-		return naming(`shard "${key}"`, unlessAborted(fetchContent(), options?.signal));
+			if (span) return guard(fetchSpan(store, key, span, options));
+			return index ? layout.shard.omitted : layout.fill;
+		});
+		return { key, content: await naming(`shard "${key}"`, unlessAborted(fetching, signal)) };
 	};
 }
 
@@ -58,7 +57,8 @@ export function chunkFetcher(store: Store, folder: string, layout: Layout) {
 	if (layout.shard) return shardFetcher(store, folder, layout as Sharded);
 	return async (coords: number[], options: RequestOptions): Promise<Fetched> => {
 		const key = keyOf(folder, layout.keys, coords);
-		return { key, content: chunkIn(await store.get(key, options)) ?? layout.fill };
+		const bytes = await getWhole({ store, key, signal: options?.signal }, options);
+		return { key, content: chunkIn(bytes) ?? layout.fill };
 	};
 }
 
@@ -83,8 +83,19 @@ export async function wholeChunk(layout: Layout, content: Uint8Array | Blank, po
 
 export function createGetChunk(store: Store, folder: string, layout: Layout, pool?: Pool) {
 	const fetchChunk = chunkFetcher(store, folder, layout);
-	return async (coords: number[], options?: RequestOptions): Promise<Chunk> => {
+	return async (
+		coords: number[],
+		options?: RequestOptions,
+		more?: { useSharedArrayBuffer?: boolean },
+	): Promise<Chunk> => {
 		const { key, content } = await fetchChunk(coords, options);
-		return naming(`chunk "${key}"`, wholeChunk(layout, content, pool));
+		const chunk = await naming(`chunk "${key}"`, wholeChunk(layout, content, pool));
+		// As in zarrita, only a chunk that is not stored is shared.
+		if (!more?.useSharedArrayBuffer || !("given" in content)) return chunk;
+		const data = new (nativeConstructor(layout.dataType))(
+			new SharedArrayBuffer(chunk.data.byteLength),
+		);
+		data.set(chunk.data as never);
+		return { ...chunk, data };
 	};
 }

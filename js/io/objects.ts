@@ -29,6 +29,19 @@ export interface ZarrArray<D extends string = string> {
 	getChunk(coords: number[], options?: never): Promise<Chunk<unknown>>;
 }
 
+/** The `getChunk` of an extension, a subclass or a proxy. Undefined where it is zarrita's own. */
+export function suppliedGetChunk(array: ZarrArray): unknown {
+	const methods = [];
+	for (let holder = array; holder; holder = Object.getPrototypeOf(holder)) {
+		methods.push(Object.getOwnPropertyDescriptor(holder, "getChunk")?.value);
+	}
+	const [nearest, ...overridden] = methods.filter(Boolean);
+	// zarrita's proxies hand out a bound copy. Any other function is a proxy's own.
+	const { getChunk } = array;
+	if (getChunk !== nearest && !getChunk.name.startsWith("bound ")) return getChunk;
+	return methods[0] || overridden.length > 0 ? nearest : undefined;
+}
+
 /** An array's path, with a final slash. */
 export function folderOf({ path }: { path: string }): string {
 	return path.endsWith("/") ? path : `${path}/`;

@@ -11,7 +11,7 @@ import type { Reading } from "./read-types.ts";
 import { innerPieces, type Piece, piecesOf } from "./selection.ts";
 import { fetchIndex, fetchSpan, joinSpans, type Sharded, type Span } from "./shard.ts";
 import { copyCells } from "./transfer.ts";
-import { STALE, watchShard } from "./turns.ts";
+import { type Guard, getWhole, STALE, undisturbed } from "./turns.ts";
 import { placeBlank, type Unpacking, unpack } from "./unpack.ts";
 import { chunkWindow, denseWindow } from "./window.ts";
 
@@ -43,10 +43,10 @@ async function readShard(
 	key: string,
 	pieces: Piece[],
 	place: Place,
+	guard: Guard,
 ) {
 	const { array, tasks, signal } = job;
 	const store = array.store as Store;
-	const guard = await watchShard(store, key);
 	const limited = <T>(task: () => Promise<T>) =>
 		tasks.limited(() => naming(`shard "${key}"`, task()));
 	const index = await limited(() => guard(fetchIndex(store, key, layout, { signal })));
@@ -81,11 +81,15 @@ export function readDirectly(job: Reading, unpacking: Unpacking, pool?: Pool): P
 	const place = placer(job, unpacking, pool);
 	return tasks.each(piecesOf(ranges, layout.shard?.shape ?? layout.chunkShape), async (piece) => {
 		const key = keyOf(folderOf(array), layout.keys, piece.coords);
+		const claim = { store: array.store as Store, key, signal };
 		if (!layout.shard) {
-			const bytes = chunkIn(await (array.store as Store).get(key, { signal }));
+			const bytes = chunkIn(await getWhole(claim, { signal }));
 			return naming(`chunk "${key}"`, place(piece, bytes ?? layout.fill));
 		}
 		let left = innerPieces(piece, layout.chunkShape);
-		while (left.length > 0) left = await readShard(job, layout as Sharded, key, left, place);
+		await undisturbed(claim, async (guard) => {
+			left = await readShard(job, layout as Sharded, key, left, place, guard);
+			return left.length > 0 ? STALE : undefined;
+		});
 	});
 }

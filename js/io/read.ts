@@ -14,7 +14,7 @@ import { readDirectly } from "./read-direct.ts";
 import type { Read, ReadOptions } from "./read-types.ts";
 import { resultChunk, stridesByAxis } from "./result.ts";
 import { countPieces, type Piece, type Range, select } from "./selection.ts";
-import { checkOptions, Tasks, unlessAborted } from "./tasks.ts";
+import { checkOptions, Tasks } from "./tasks.ts";
 import { emptyStats } from "./transfer.ts";
 import { callerWindow } from "./window.ts";
 
@@ -47,7 +47,7 @@ async function readSelection(array: ZarrArray, selection: unknown, given: ReadOp
 	const options = reading("the options", "invalid_input", () => checkReadOptions(given));
 	const { out, dataType, signal } = options;
 	signal?.throwIfAborted();
-	const { direct, pool } = await unlessAborted(accessTo(array), signal);
+	const { direct, chunked, pool } = await accessTo(array, signal);
 	const { ranges, kept } = reading("the selection", "invalid_input", () =>
 		select(array.shape, selection),
 	);
@@ -70,7 +70,7 @@ async function readSelection(array: ZarrArray, selection: unknown, given: ReadOp
 		}
 		return { bytes: bytesOf(result.data, "out"), window: callerWindow(piece, strides) };
 	};
-	const job = { array, ranges, tasks, signal, resultType, stats, target };
+	const job = { array: chunked, ranges, tasks, signal, resultType, stats, target };
 	if (direct)
 		await readDirectly(job, { layout: direct, resultType, keepsCodes }, options.pool ?? pool);
 	else await readThroughGetChunk(job);

@@ -9,7 +9,6 @@ export interface Signal {
 	readonly reason: unknown;
 	throwIfAborted(): void;
 	addEventListener(type: "abort", listener: () => void): void;
-	removeEventListener(type: "abort", listener: () => void): void;
 }
 
 export interface TaskOptions {
@@ -42,16 +41,29 @@ export function checkOptions(options: unknown, ...others: string[]): void {
 	if (problem) throw new CodecError("invalid_input", problem);
 }
 
+/** What waits on each signal. Node warns of more than ten listeners, so they share one. */
+const waiters = new WeakMap<Signal, Set<(reason: unknown) => void>>();
+
+function waitersOn(signal: Signal) {
+	const known = waiters.get(signal);
+	if (known) return known;
+	const rejections = new Set<(reason: unknown) => void>();
+	signal.addEventListener("abort", () => {
+		for (const reject of rejections) reject(signal.reason);
+	});
+	waiters.set(signal, rejections);
+	return rejections;
+}
+
 /** Settles as `promise` does, or at once on an abort: a store may ignore the signal. */
 export function unlessAborted<T>(promise: T | Promise<T>, signal: Signal | undefined): Promise<T> {
 	if (!signal) return Promise.resolve(promise);
 	return new Promise((resolve, reject) => {
-		const abort = () => reject(signal.reason);
-		signal.addEventListener("abort", abort);
-		if (signal.aborted) abort();
+		const rejections = waitersOn(signal).add(reject);
+		if (signal.aborted) reject(signal.reason);
 		Promise.resolve(promise)
 			.then(resolve, reject)
-			.finally(() => signal.removeEventListener("abort", abort));
+			.finally(() => rejections.delete(reject));
 	});
 }
 

@@ -1,37 +1,40 @@
 /**
  * Keeps calls on one store from spoiling each other, within a thread. Writes to one key take
- * turns. A read never holds a write up: it notices that a shard was replaced, and starts again.
+ * turns. A read goes ahead without one, and takes its turn only if a write got in its way.
  */
 
 import type { Store } from "./objects.ts";
 import { type Signal, unlessAborted } from "./tasks.ts";
 
 export interface Activity {
-	/** By key, the end of the last write that is under way or waiting. */
+	/** By key, the end of the last turn that is under way or waiting. */
 	turns: Map<string, Promise<unknown>>;
-	/** By key, the end of the last `set` of a shard. */
-	replacements: Map<string, Promise<unknown>>;
+	/** The keys whose `set` is under way. */
+	storing: Set<string>;
+	reads: Set<{ key: string; isStale: boolean }>;
 }
 
 /** Kept on the store itself, where every proxy around it finds the same one. */
 export const ACTIVITY = Symbol("activity");
 const ofFrozenStores = new WeakMap<object, Activity>();
-let shardsReplaced = 0;
+let setsEnded = 0;
 
 export function activityOf(store: Store): Activity {
 	const known: Activity | undefined = Reflect.get(store, ACTIVITY) ?? ofFrozenStores.get(store);
 	if (known) return known;
-	const value = { turns: new Map(), replacements: new Map() };
+	const value: Activity = { turns: new Map(), storing: new Set(), reads: new Set() };
 	if (!Reflect.defineProperty(store, ACTIVITY, { value })) ofFrozenStores.set(store, value);
 	return value;
 }
 
-export function inTurn(
-	store: Store,
-	key: string,
-	signal: Signal | undefined,
-	work: () => Promise<void>,
-) {
+/** A key of a store, and the signal of the call that wants it. */
+export interface Claim {
+	store: Store;
+	key: string;
+	signal: Signal | undefined;
+}
+
+export function inTurn<T>({ store, key, signal }: Claim, work: () => Promise<T>): Promise<T> {
 	const { turns } = activityOf(store);
 	const before = turns.get(key);
 	const result = unlessAborted(before, signal).then(work);
@@ -42,34 +45,54 @@ export function inTurn(
 	return result;
 }
 
-export async function replaceShard(store: Store, key: string, bytes: Uint8Array): Promise<void> {
-	// A turn later, so that readers know of it before a byte changes.
-	const storing = Promise.resolve()
-		.then(() => store.set?.(key, bytes))
-		.finally(() => shardsReplaced++);
-	activityOf(store).replacements.set(key, storing.then(Boolean, Boolean));
-	await storing;
+/** Stores bytes during a turn. The store gets no signal, which could stop it halfway through. */
+export async function replace({ store, key }: Claim, bytes: Uint8Array): Promise<void> {
+	const { storing, reads } = activityOf(store);
+	for (const read of reads) read.isStale ||= read.key === key;
+	storing.add(key);
+	try {
+		await store.set?.(key, bytes);
+	} finally {
+		storing.delete(key);
+		setsEnded++;
+	}
 }
 
-/** Changes whenever a shard has been replaced, in any store. Kept indexes are then dropped. */
-export function replacementCount(): number {
-	return shardsReplaced;
+/** Changes with each write. Two objects may stand for one store, so it counts those of all. */
+export function writeCount(): number {
+	return setsEnded;
 }
 
 export const STALE = Symbol("stale");
 
-/**
- * Resolves, once a shard is not being replaced, to a guard for requests on it. The guard turns an
- * answer or a failure into `STALE` if the shard has been replaced since.
- */
-export async function watchShard(store: Store, key: string) {
-	const { replacements } = activityOf(store);
-	const last = replacements.get(key);
-	await last;
-	const isStale = () => replacements.get(key) !== last;
-	return <T>(request: Promise<T>): Promise<T | typeof STALE> =>
+/** Turns a request's answer, or its failure, into `STALE` if a write has touched its key. */
+export type Guard = <T>(request: Promise<T>) => Promise<T | typeof STALE>;
+
+/** Makes an attempt to read a key, and if that gives `STALE`, another in turn. */
+export async function undisturbed<T>(
+	claim: Claim,
+	attempt: (guard: Guard) => Promise<T | typeof STALE>,
+): Promise<T> {
+	const { storing, reads } = activityOf(claim.store);
+	const read = { key: claim.key, isStale: storing.has(claim.key) };
+	const guard: Guard = (request) =>
 		request.then(
-			(answer) => (isStale() ? STALE : answer),
-			(error) => (isStale() ? STALE : Promise.reject(error)),
+			(answer) => (read.isStale ? STALE : answer),
+			(error) => (read.isStale ? STALE : Promise.reject(error)),
 		);
+	reads.add(read);
+	const first = read.isStale ? STALE : await attempt(guard).finally(() => reads.delete(read));
+	reads.delete(read);
+	if (first !== STALE) return first;
+	return inTurn(claim, () =>
+		unlessAborted(
+			attempt((request) => request),
+			claim.signal,
+		),
+	) as Promise<T>;
+}
+
+/** A stored chunk's bytes, never those of a `set` that is halfway through. */
+export function getWhole(claim: Claim, options: unknown) {
+	return undisturbed(claim, (guard) => guard(Promise.resolve(claim.store.get(claim.key, options))));
 }

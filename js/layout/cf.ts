@@ -5,6 +5,7 @@ import type { CodecSpec } from "../core/chain.ts";
 import { type Spelled, spell } from "../data-types.ts";
 import { CF } from "../names.ts";
 import type { DataType } from "../types.ts";
+import { isV2 } from "./codec-list.ts";
 import type { CfOptions, Documents, JsonObject } from "./types.ts";
 
 const PACKING = ["scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"];
@@ -44,10 +45,9 @@ export function unpackingOf(
 	options: CfOptions,
 ): Unpacking | undefined {
 	const names = appliedNames(attributes, options);
-	const isV2 = array.node_type === undefined;
 	const hasFill = array.fill_value != null;
-	const fillIsMask = isV2 && hasFill && (names.length > 0 || DIMENSIONS in attributes);
-	const maskFillValue = !isV2 && hasFill && options.maskFillValue;
+	const fillIsMask = isV2(array) && hasFill && (names.length > 0 || DIMENSIONS in attributes);
+	const maskFillValue = !isV2(array) && hasFill && options.maskFillValue;
 	if (names.length === 0 && !fillIsMask && !maskFillValue) return undefined;
 
 	const configuration = {

@@ -3,7 +3,7 @@
 import type { CodecSpec } from "../core/chain.ts";
 import { isRecord } from "../core/snapshot.ts";
 import { CodecError } from "../errors.ts";
-import { NUMCODECS, SHARDING, shortName } from "../names.ts";
+import { NUMCODECS, SHARDING, shortName, TRANSPOSE } from "../names.ts";
 import type { JsonObject } from "./types.ts";
 
 /** Far more than any real array has. */
@@ -20,6 +20,10 @@ function checkList(list: unknown): unknown[] {
 	return list;
 }
 
+export function isV2(array: JsonObject): boolean {
+	return array.node_type === undefined || (array.zarr_format === 2 && "dtype" in array);
+}
+
 /** A v3 list, with bare names spelled out. */
 export function codecsOf(list: unknown): CodecSpec[] {
 	return Array.from(checkList(list), (entry) => {
@@ -29,13 +33,17 @@ export function codecsOf(list: unknown): CodecSpec[] {
 	});
 }
 
-/** The filters and the compressor of `.zarray`, named as in v3. numcodecs treats them alike. */
-export function filtersOf({ filters, compressor }: JsonObject): CodecSpec[] {
-	return [...checkList(filters ?? []), ...(compressor ? [compressor] : [])].map((filter) => {
-		const { id, ...configuration } = isRecord(filter) ? filter : { id: undefined };
-		if (typeof id === "string") return { name: NUMCODECS + shortName(id), configuration };
-		throw new CodecError("invalid_config", "a filter or compressor must be an object with an id");
-	});
+/** The order, filters and compressor of `.zarray`, as a v3 list. numcodecs treats the last two alike. */
+export function codecsOfV2({ order, filters, compressor }: JsonObject): CodecSpec[] {
+	const fortran = order === "F" ? [{ name: TRANSPOSE, configuration: { order } }] : [];
+	const codecs = [...checkList(filters ?? []), ...(compressor ? [compressor] : [])].map(
+		(filter) => {
+			const { id, ...configuration } = isRecord(filter) ? filter : { id: undefined };
+			if (typeof id === "string") return { name: NUMCODECS + shortName(id), configuration };
+			throw new CodecError("invalid_config", "a filter or compressor must be an object with an id");
+		},
+	);
+	return [...fortran, ...codecs];
 }
 
 export function settingsOf(codec: CodecSpec | undefined): JsonObject {

@@ -5,10 +5,10 @@ import { Chain, type CodecSpec } from "../core/chain.ts";
 import { isRecord } from "../core/snapshot.ts";
 import { type Elements, elementsOf, isNumeric } from "../data-types.ts";
 import { CodecError } from "../errors.ts";
-import { SHARDING, TRANSPOSE } from "../names.ts";
+import { SHARDING } from "../names.ts";
 import { omittedBlank, readFillValue } from "./blanks.ts";
 import { unpackingOf } from "./cf.ts";
-import { codecsOf, filtersOf, settingsOf, splitAtShard } from "./codec-list.ts";
+import { codecsOf, codecsOfV2, isV2, settingsOf, splitAtShard } from "./codec-list.ts";
 import { isElementCodec, pipelineOf } from "./pipeline.ts";
 import type { Blank, CfOptions, Documents, JsonObject, Layout, Shard } from "./types.ts";
 
@@ -19,10 +19,6 @@ interface Structure {
 	codecs: CodecSpec[];
 }
 
-export function isV2(array: JsonObject): boolean {
-	return array.node_type === undefined;
-}
-
 /** The array's own type, if it is a number. */
 export function ownElements(array: JsonObject): Elements | undefined {
 	if (isV2(array)) return elementsOf(array.dtype);
@@ -30,9 +26,8 @@ export function ownElements(array: JsonObject): Elements | undefined {
 }
 
 function structureOfV2(array: JsonObject): Structure {
-	const fortran = array.order === "F" ? [{ name: TRANSPOSE, configuration: { order: "F" } }] : [];
 	const keys = { prefix: "", separator: String(array.dimension_separator ?? ".") };
-	return { grid: array.chunks, keys, codecs: [...fortran, ...filtersOf(array)] };
+	return { grid: array.chunks, keys, codecs: codecsOfV2(array) };
 }
 
 function structureOfV3(array: JsonObject): Structure {

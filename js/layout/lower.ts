@@ -14,6 +14,7 @@ import {
 	NUMCODECS,
 	SCALE_OFFSET,
 	shortName,
+	TRANSPOSE,
 	TYPED_FILTERS,
 } from "../names.ts";
 import type { DataType } from "../types.ts";
@@ -29,6 +30,11 @@ export function isTyped({ name }: CodecSpec): boolean {
 
 export function isByteCodec({ name }: CodecSpec): boolean {
 	return BYTE_CODECS.includes(shortName(name));
+}
+
+/** Whether a layout can hold a codec, so that zarrita need not run it. */
+export function isOwnCodec(codec: CodecSpec): boolean {
+	return isTyped(codec) || isByteCodec(codec) || codec.name === BYTES || codec.name === TRANSPOSE;
 }
 
 /** The spellings of the types that a numcodecs filter takes and gives. */

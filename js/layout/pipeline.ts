@@ -6,7 +6,7 @@ import type { Elements } from "../data-types.ts";
 import { CodecError } from "../errors.ts";
 import { BYTES, shortName, TRANSPOSE } from "../names.ts";
 import { settingsOf } from "./codec-list.ts";
-import { isByteCodec, isTyped, Lowering } from "./lower.ts";
+import { isOwnCodec, isTyped, Lowering } from "./lower.ts";
 import type { Layout } from "./types.ts";
 
 export type Pipeline = Pick<
@@ -66,9 +66,7 @@ export function pipelineOf(
 ): Pipeline {
 	const order = orderOf(list, chunkShape.length);
 	const listed = list.filter(({ name }) => name !== TRANSPOSE);
-	const isOurs = listed.every(
-		(codec) => isTyped(codec) || isByteCodec(codec) || codec.name === BYTES,
-	);
+	const isOurs = listed.every(isOwnCodec);
 	const codecs = isV2 || !isOurs ? listed : byKind(listed);
 	const lowering = new Lowering(elements, elementCount(chunkShape), isV2);
 

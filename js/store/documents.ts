@@ -2,10 +2,11 @@
 
 import { isRecord } from "../core/snapshot.ts";
 import { CodecError, within } from "../errors.ts";
-import { isV2, ownElements } from "../layout/layout.ts";
+import { isV2 } from "../layout/codec-list.ts";
+import { ownElements } from "../layout/layout.ts";
 import type { CfOptions, JsonObject } from "../layout/types.ts";
 import { type Parsed, toText } from "./json.ts";
-import { type Shown, standIn } from "./show.ts";
+import { isPlain, type Shown, standIn } from "./show.ts";
 import { CORRECTED, type Source, sourceOf, withApplied, withoutApplied } from "./source.ts";
 
 export const METADATA_KEY = /(^|\/)(zarr\.json|\.zarray|\.zattrs|\.zgroup|\.?zmetadata)$/;
@@ -109,12 +110,13 @@ function correctMembers(root: string, members: JsonObject, how: Corrector): bool
 		const parent = path.endsWith(".zarray") ? splitKey(path)[0] : `${path}/`;
 		const attributesPath = `${parent}.zattrs`;
 		const given = members[attributesPath];
+		const isDeferred = paths.length > how.mostAtOnce && ownElements(member);
+		if (isDeferred && isPlain(member, given ?? member.attributes, how.cf || undefined)) continue;
 		let corrected: Corrected;
 		try {
-			corrected =
-				paths.length > how.mostAtOnce && ownElements(member)
-					? deferArray(member, given, how)
-					: correctArray(root + parent.replace(/^\//, ""), member, given, how);
+			corrected = isDeferred
+				? deferArray(member, given, how)
+				: correctArray(root + parent.replace(/^\//, ""), member, given, how);
 		} catch (error) {
 			if (!(error instanceof CodecError)) throw error;
 			corrected = deferArray(member, given, how, error);

@@ -2,44 +2,34 @@
 
 import { bytesOf, checkArray, nativeConstructor } from "../arrays.ts";
 import { Chain } from "../core/chain.ts";
-import { scalarOf } from "../data-types.ts";
 import { CodecError } from "../errors.ts";
 import { OPENED, type Opened } from "../io/access.ts";
 import { createGetChunk } from "../io/get-chunk.ts";
-import { folderOf, type Store, type ZarrArray } from "../io/objects.ts";
+import { folderOf, type Store, suppliedGetChunk, type ZarrArray } from "../io/objects.ts";
 import { conventionOf } from "../io/packing-of.ts";
+import { isV2 } from "../layout/codec-list.ts";
 import type { CfOptions, Layout } from "../layout/types.ts";
 import type { Chunk } from "../types.ts";
 import type { Pool } from "../workers/pool.ts";
 import { isRegistered } from "../zarrita/registration.ts";
 import { forArray, optionsFor } from "./documents.ts";
 import type { Options } from "./options.ts";
-import { overriding } from "./overriding.ts";
-import { metadataOf, type Shown, show } from "./show.ts";
-import { type Source, withApplied, withoutApplied } from "./source.ts";
+import { rebuild } from "./rebuild.ts";
+import { type Shown, show } from "./show.ts";
+import type { Source } from "./source.ts";
 
 export type Extension = (array: ZarrArray) => ZarrArray | Promise<ZarrArray>;
 
 type GetChunk = (coords: number[], ...rest: never[]) => Promise<Chunk<unknown>>;
-type ArrayClass = new (store: object, path: string, metadata: object) => ZarrArray;
 
 /** Whether `nanFill` applies: a viewer would hide the real values that equal the fill value. */
 export function showsNanFill(layout: Layout, cf: CfOptions | undefined): boolean {
 	return Boolean(cf?.nanFill && layout.dataType.startsWith("float") && conventionOf(layout));
 }
 
-/** A new array of zarrita's from a source. The one that it opened may be a stand-in. */
-function rebuild(array: ZarrArray, source: Source, shown: Shown, cf: CfOptions | undefined) {
-	const { layout, isApplied } = shown;
-	const stored = withoutApplied(array.attrs ?? {}, source);
-	const metadata = metadataOf(shown);
-	const hasFill = layout && typeof metadata.fill_value === "string";
-	return new (array.constructor as ArrayClass)(array.store, array.path, {
-		...metadata,
-		...(hasFill && { fill_value: scalarOf(layout.dataType, layout.fill.value) }),
-		dimension_names: Reflect.get(array, "dimensionNames"),
-		attributes: isApplied && cf ? withApplied(stored, cf) : stored,
-	});
+/** Gives an array that is ours alone some members of its own. They shadow its class's. */
+function withMembers(array: ZarrArray, members: object): ZarrArray {
+	return Object.defineProperties(array, Object.getOwnPropertyDescriptors(members));
 }
 
 function getChunkOf(array: ZarrArray, { layout, isPrivate }: Shown, pool?: Pool): GetChunk {
@@ -48,11 +38,13 @@ function getChunkOf(array: ZarrArray, { layout, isPrivate }: Shown, pool?: Pool)
 	const ours = isOurs
 		? createGetChunk(array.store as Store, folderOf(array), layout, pool)
 		: zarritas;
-	let mayRead = !isPrivate;
+	// Without `register` or WebAssembly, zarrita's own codecs may do for an array that is not packed.
+	const hasFallback = isOurs && !isPrivate && !conventionOf(layout);
+	let hasCodecs = false;
 	return async (coords, ...rest) => {
 		// As zarrita does, an array looks its codecs up at its first read.
-		mayRead ||= isRegistered();
-		if (!mayRead) {
+		hasCodecs ||= isRegistered();
+		if (isPrivate && !hasCodecs) {
 			const message =
 				"withScaleOffset needs this package's codecs; call register(zarr.registry) first";
 			throw new CodecError("invalid_config", message);
@@ -60,10 +52,9 @@ function getChunkOf(array: ZarrArray, { layout, isPrivate }: Shown, pool?: Pool)
 		try {
 			return await ours(coords, ...rest);
 		} catch (error) {
-			// Without WebAssembly, zarrita's own filters may still do.
-			const isFilter =
-				(error as CodecError)?.code === "wasm_unavailable" && isOurs && !conventionOf(layout);
-			if (isFilter && !isPrivate) return zarritas(coords, ...rest);
+			const { code } = Object(error);
+			const isLacking = code === "wasm_unavailable" || (code === "invalid_config" && !hasCodecs);
+			if (hasFallback && isLacking) return zarritas(coords, ...rest);
 			throw error;
 		}
 	};
@@ -73,11 +64,11 @@ function opened(array: ZarrArray, source: Source, cf: CfOptions | undefined, poo
 	const shown = show(source, cf);
 	const { layout } = shown;
 	// zarrita has converted a v2 array of anything but numbers, which needs nothing from us.
-	const base = layout || source.array.node_type ? rebuild(array, source, shown, cf) : array;
+	const base = layout || !isV2(source.array) ? rebuild(array, source, shown, cf) : array;
 	const getChunk = getChunkOf(base, shown, pool);
 	const state: Opened = { layout, getChunk, pool };
 	const nanFill = layout && showsNanFill(layout, cf) && { fillValue: Number.NaN };
-	return { shown, array: overriding(base, { getChunk, [OPENED]: state, ...nanFill }) };
+	return { shown, array: withMembers(base, { getChunk, [OPENED]: state, ...nanFill }) };
 }
 
 /** Applies CF attributes to the chunks that another extension supplies, such as a virtual format. */
@@ -89,12 +80,6 @@ function unpackingOver(raw: ZarrArray, layout: Layout): GetChunk {
 		const { buffer } = bytesOf(chain.array("decode", codes), "the chunk");
 		return { ...chunk, data: new (nativeConstructor(layout.dataType))(buffer) };
 	};
-}
-
-/** The members that extensions added to an array. */
-function additions(before: ZarrArray, after: ZarrArray): object {
-	const added = Reflect.ownKeys(after).filter((member) => !(member in before));
-	return Object.fromEntries(added.map((member) => [member, Reflect.get(after, member)]));
 }
 
 export async function applyAll(array: ZarrArray, extensions: Extension[]): Promise<ZarrArray> {
@@ -119,16 +104,20 @@ export async function extend(
 	} catch (refusal) {
 		// It was not refused when its document was fetched, so it is one of a consolidated group.
 		const state: Opened = { layout: undefined, refusal };
-		return overriding(array, { getChunk: () => Promise.reject(refusal), [OPENED]: state });
+		return withMembers(array, { getChunk: () => Promise.reject(refusal), [OPENED]: state });
 	}
 	const { layout, isApplied } = own.shown;
 	if (!layout || !isApplied || inner.length === 0) return applyAll(own.array, inner);
 
 	const raw = open(undefined).array;
+	const [members, ours] = [Reflect.ownKeys(raw), suppliedGetChunk(raw)];
 	const extended = await applyAll(raw, inner);
-	const supplied = (from: ZarrArray) => Object.getOwnPropertyDescriptor(from, "getChunk")?.value;
-	const getChunk = supplied(extended) !== supplied(raw) && {
+	const added = Reflect.ownKeys(extended).filter((member) => !members.includes(member));
+	const additions = Object.fromEntries(
+		added.map((member) => [member, Reflect.get(extended, member)]),
+	);
+	const getChunk = suppliedGetChunk(extended) !== ours && {
 		getChunk: unpackingOver(extended, layout),
 	};
-	return overriding(own.array, { ...additions(raw, extended), ...getChunk });
+	return withMembers(own.array, { ...additions, ...getChunk });
 }

@@ -5,69 +5,77 @@
 
 import { type Bytes, folderOf, type Store, type ZarrArray } from "../io/objects.ts";
 import { type Corrector, splitKey } from "./documents.ts";
-import { isWebPage } from "./json.ts";
 import { correctWithSibling } from "./siblings.ts";
-import { isConsolidated, lookUp, type Source } from "./source.ts";
+import { fitsFormat, isConsolidated, lookUp, type Source } from "./source.ts";
 
-type Fetched = Map<string, Bytes>;
+/** By folder, the newest thing that was left, to be taken once for each time that one was. */
+class Handover<Thing> {
+	readonly #left = new Map<string, { thing: Thing; owed: number }>();
+
+	leave(folder: string, thing: Thing): void {
+		this.#left.set(folder, { thing, owed: (this.#left.get(folder)?.owed ?? 0) + 1 });
+	}
+
+	take(folder: string): Thing | undefined {
+		const left = this.#left.get(folder);
+		if (left && --left.owed === 0) this.drop(folder);
+		return left?.thing;
+	}
+
+	drop(folder: string): void {
+		this.#left.delete(folder);
+	}
+}
+
+const isEmpty = (attributes: object) => Object.keys(attributes).length === 0;
 
 export class Openings {
-	/** By folder, what `.zattrs` fetched, and how many requests for `.zarray` may take it. */
-	readonly #handed = new Map<string, { fetched: Fetched; owed: number }>();
-	/** By folder, the source of the document that was last served. */
-	readonly #served = new Map<string, { source: Source; wasHanded: boolean }>();
-	#isV2: boolean | undefined;
+	readonly #fetched = new Handover<Map<string, Bytes>>();
+	readonly #sources = new Handover<{ source: Source; wasHanded: boolean }>();
 
 	constructor(
 		readonly inner: Store,
 		readonly corrector: Corrector,
 	) {}
 
-	#take(folder: string): Fetched | undefined {
-		const handed = this.#handed.get(folder);
-		if (handed && --handed.owed === 0) this.#handed.delete(folder);
-		return handed?.fetched;
-	}
-
 	/** Resolves to a document as it is stored, and as it is shown. */
 	async get(key: string, options: unknown): Promise<{ stored: Bytes; shown: Bytes }> {
 		const [folder, file] = splitKey(key);
-		const handed = file === ".zarray" ? this.#take(folder) : undefined;
-		const fetched: Fetched = new Map(handed);
+		// zarrita names a signal when it opens an array, even if it has none. Others get no hand-over.
+		const isOpening = "signal" in Object(options);
+		const handed = isOpening && file === ".zarray" ? this.#fetched.take(folder) : undefined;
+		const fetched = new Map(handed);
 		const fetch = async (wanted: string) => {
 			if (!fetched.has(wanted)) fetched.set(wanted, await this.inner.get(wanted, options));
 			return fetched.get(wanted);
 		};
 		const show: Corrector["show"] = (source, cf, at) => {
-			if (at === folder) this.#served.set(folder, { source, wasHanded: handed !== undefined });
-			return this.corrector.show(source, cf, at);
+			const shown = this.corrector.show(source, cf, at);
+			if (isOpening && at === folder && file !== ".zattrs") {
+				this.#sources.leave(folder, { source, wasHanded: handed !== undefined });
+			}
+			return shown;
 		};
 		const stored = await fetch(key);
 		const shown =
 			stored && (await correctWithSibling(key, stored, fetch, { ...this.corrector, show }));
-		if (stored && !isWebPage(stored)) this.#isV2 = file !== "zarr.json";
-		if (file === ".zattrs" && this.corrector.cf) {
-			this.#handed.set(folder, { fetched, owed: (this.#handed.get(folder)?.owed ?? 0) + 1 });
-		}
+		if (isOpening && file === ".zattrs" && this.corrector.cf) this.#fetched.leave(folder, fetched);
 		return { stored, shown };
 	}
 
-	/** The source of an array that zarrita has just opened. */
+	/** The source of an array that zarrita has just opened. A cache may have kept its document from us. */
 	async sourceOf(array: ZarrArray): Promise<Source | undefined> {
-		const folder = folderOf(array);
-		const { source, wasHanded } = this.#served.get(folder) ?? {};
-		// A consolidated store answers for itself, and so does a cache that another wrapper filled.
-		if (!source || isConsolidated(array.store)) return lookUp(array, this.#isV2);
-		// An array that did not ask for its attributes was handed those of some earlier request.
-		const isEmpty = (attributes: object) => Object.keys(attributes).length === 0;
-		const isLeftOver = wasHanded && isEmpty(array.attrs) && !isEmpty(source.attributes);
-		if (!isLeftOver) return source;
-		this.forget(folder);
-		return lookUp(array, true);
+		const { source, wasHanded } = this.#sources.take(folderOf(array)) ?? {};
+		if (!source || isConsolidated(array.store) || !fitsFormat(source.array, array))
+			return lookUp(array);
+		// An array that did not ask for its attributes was handed those of an opening that failed.
+		return wasHanded && isEmpty(array.attrs) && !isEmpty(source.attributes)
+			? lookUp(array)
+			: source;
 	}
 
 	forget(folder: string): void {
-		this.#handed.delete(folder);
-		this.#served.delete(folder);
+		this.#fetched.drop(folder);
+		this.#sources.drop(folder);
 	}
 }

@@ -5,8 +5,7 @@ export function overriding<Target extends object>(target: Target, overrides: obj
 	return new Proxy({} as Target, {
 		get(_, member) {
 			const value = Reflect.get(holder(member), member);
-			const isMethod =
-				typeof value === "function" && holder(member) === target && member !== "constructor";
+			const isMethod = typeof value === "function" && holder(member) === target;
 			return isMethod ? value.bind(target) : value;
 		},
 		set: (_, member, value) => Reflect.set(holder(member), member, value),

@@ -5,14 +5,19 @@
 
 import { Float16 } from "../arrays.ts";
 import type { CodecSpec } from "../core/chain.ts";
+import { isRecord } from "../core/snapshot.ts";
 import { numpySpelling } from "../data-types.ts";
 import { CodecError } from "../errors.ts";
-import { codecsOf, filtersOf, settingsOf, splitAtShard } from "../layout/codec-list.ts";
-import { chunkCodecs, isV2, layoutOf, ownElements } from "../layout/layout.ts";
+import { appliedNames, DIMENSIONS } from "../layout/cf.ts";
+import { codecsOf, codecsOfV2, isV2, settingsOf, splitAtShard } from "../layout/codec-list.ts";
+import { chunkCodecs, layoutOf, ownElements } from "../layout/layout.ts";
+import { isTyped } from "../layout/lower.ts";
 import type { CfOptions, JsonObject, Layout } from "../layout/types.ts";
 import {
 	BYTES,
 	CF,
+	CHECKSUMS,
+	COMPRESSORS,
 	LEGACY,
 	NUMCODECS,
 	PRIVATE_CODEC,
@@ -36,6 +41,8 @@ export interface Shown {
 	isApplied: boolean;
 }
 
+const USUAL_CODECS: unknown[] = [BYTES, ...CHECKSUMS, ...COMPRESSORS];
+
 export function privateCodec(settings: PrivateSettings): CodecSpec {
 	return { name: NUMCODECS + PRIVATE_CODEC, configuration: settings };
 }
@@ -47,10 +54,13 @@ export function isUnpackedByCf({ elementCodecs }: Layout): boolean {
 /** Whether zarrita would go wrong before it asks any codec. */
 function needsPrivateCodec(array: JsonObject, layout: Layout): boolean {
 	if (isUnpackedByCf(layout)) return true;
-	if (isV2(array)) return filtersOf(array).some(({ name }) => name === LEGACY);
+	if (isV2(array)) return codecsOfV2(array).some(({ name }) => name === LEGACY);
 	const { codecs, outside } = chunkCodecs(codecsOf(array.codecs));
 	const transposes = codecs.filter(({ name }) => name === TRANSPOSE).length;
-	return outside.length > 0 || transposes > 1 || looksRewritten(codecs);
+	// Without `bytes`, the registry's entries may take a list for v2's, where filters differ.
+	const isFiltered = codecs.some((codec) => isTyped(codec) || shortName(codec.name) === "shuffle");
+	const looksLikeV2 = isFiltered && !codecs.some(({ name }) => name === BYTES);
+	return outside.length > 0 || transposes > 1 || looksLikeV2 || looksRewritten(codecs);
 }
 
 /** The list for one chunk: its order in memory, the private codec, and any codecs of others. */
@@ -134,6 +144,26 @@ export function show(source: Source, cf: CfOptions | undefined): Shown {
 	};
 }
 
+/** A quick test that passes most arrays which need no correction, and none that does. */
+export function isPlain(
+	array: JsonObject,
+	attributes: unknown,
+	cf: CfOptions | undefined,
+): boolean {
+	const { fill_value: fill, filters, compressor, codecs } = array;
+	const names = isRecord(attributes) ? attributes : {};
+	const isMasked = isV2(array) ? DIMENSIONS in names : cf?.maskFillValue;
+	if (cf && (appliedNames(names, cf).length > 0 || (isMasked && typeof fill === "number")))
+		return false;
+	const type = ownElements(array)?.dataType ?? "";
+	const isUsualFill =
+		typeof fill === "number" ||
+		(fill === "NaN" ? type.startsWith("float") : fill === null && !type.endsWith("int64"));
+	const list = isV2(array) ? [...[filters ?? []].flat(), compressor ?? []].flat() : [codecs].flat();
+	const isUsual = (codec: unknown) => USUAL_CODECS.includes(Object(codec).name ?? Object(codec).id);
+	return isUsualFill && list.every(isUsual);
+}
+
 /**
  * Stands in for an array of a consolidated group that is refused, or is not worked out until it is
  * opened. The wrapper's array extension makes the real array from the source. Without that, every
@@ -145,7 +175,8 @@ export function standIn(source: Source, cf: CfOptions | undefined, error?: Codec
 	const refusal = error && { code: error.code, message: error.message };
 	const settings = { source: { ...source, cf, isApplied: undefined }, refusal };
 	const shape = Array.isArray(array.shape) ? array.shape : [];
-	const chunks = shape.map((size) => Number(size) || 1);
+	const grid = array.chunks ?? settingsOf(array.chunk_grid as CodecSpec).chunk_shape;
+	const chunks = shape.map((_, axis) => Math.max(1, Number(Object(grid)[axis]) || 1));
 	if (isV2(array)) {
 		const filters = [{ id: PRIVATE_CODEC, ...settings }];
 		return { zarr_format: 2, shape, chunks, dtype: "<i8", fill_value: null, filters };
@@ -156,7 +187,7 @@ export function standIn(source: Source, cf: CfOptions | undefined, error?: Codec
 		shape,
 		data_type: "int64",
 		chunk_grid: { name: "regular", configuration: { chunk_shape: chunks } },
-		chunk_key_encoding: { name: "default" },
+		chunk_key_encoding: { name: Object(array.chunk_key_encoding).name === "v2" ? "v2" : "default" },
 		fill_value: null,
 		codecs: [privateCodec(settings)],
 		dimension_names: array.dimension_names,
@@ -166,8 +197,6 @@ export function standIn(source: Source, cf: CfOptions | undefined, error?: Codec
 /** A shown document as the constructor of zarrita's array takes it, which is always v3. */
 export function metadataOf({ layout, document }: Shown): JsonObject {
 	if (!layout || !isV2(document)) return document;
-	const fortran =
-		document.order === "F" ? [{ name: TRANSPOSE, configuration: { order: "F" } }] : [];
 	const big = ownElements(document)?.isBig
 		? [{ name: BYTES, configuration: { endian: "big" } }]
 		: [];
@@ -179,7 +208,7 @@ export function metadataOf({ layout, document }: Shown): JsonObject {
 		chunk_grid: { name: "regular", configuration: { chunk_shape: layout.chunkShape } },
 		chunk_key_encoding: { name: "v2", configuration: { separator: layout.keys.separator } },
 		fill_value: document.fill_value,
-		codecs: [...fortran, ...filtersOf(document), ...big],
+		codecs: [...codecsOfV2(document), ...big],
 	};
 }
 

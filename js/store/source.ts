@@ -3,7 +3,7 @@
 import { isRecord } from "../core/snapshot.ts";
 import { folderOf, type Store, type ZarrArray } from "../io/objects.ts";
 import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, pick, VALID_RANGE } from "../layout/cf.ts";
-import { isV2 } from "../layout/layout.ts";
+import { isV2 } from "../layout/codec-list.ts";
 import type { CfOptions, Documents, JsonObject } from "../layout/types.ts";
 import { NUMCODECS, PRIVATE_CODEC, SHARDING } from "../names.ts";
 import { isWebPage, isWrittenAsFloat, parseDocument, untagged } from "./json.ts";
@@ -81,22 +81,36 @@ export function isConsolidated(store: object): boolean {
 }
 
 /**
- * Reads the source of an open array from its store. Undefined if it is not there.
- *
- * @param likelyV2 Saves asking for the other format first.
+ * Whether an array's chunk keys start with `c`, as only v3's can. A folder may hold documents of
+ * both formats, and nothing public says which one zarrita took. Undefined if it cannot be told.
  */
-export async function lookUp(array: ZarrArray, likelyV2 = DIMENSIONS in (array.attrs ?? {})) {
+function hasV3Keys(array: ZarrArray): boolean | undefined {
+	const context = Object.getOwnPropertySymbols(array).find(
+		({ description }) => description === "zarrita.context",
+	);
+	const key = context && Reflect.get(array, context)?.encodeChunkKey?.([]);
+	return key ? key === "c" : undefined;
+}
+
+/** Whether zarrita could have made an array from this document, to judge by its keys. */
+export function fitsFormat(document: JsonObject, array: ZarrArray): boolean {
+	const encoding = Object(document.chunk_key_encoding).name ?? document.chunk_key_encoding;
+	return hasV3Keys(array) !== (isV2(document) || encoding === "v2");
+}
+
+/** Reads the source of an open array from its store. Undefined if it is not there. */
+export async function lookUp(array: ZarrArray): Promise<Source | undefined> {
 	const store = array.store as Store;
 	const mayBeRounded = isConsolidated(store);
 	const failures: unknown[] = [];
-	for (const file of likelyV2 ? [".zarray", "zarr.json"] : ["zarr.json", ".zarray"]) {
+	for (const file of hasV3Keys(array) ? ["zarr.json"] : [".zarray", "zarr.json"]) {
 		const key = folderOf(array) + file;
 		// Some hosts refuse a missing key, so a failure counts only if the other format is absent.
 		const bytes = await (async () => store.get(key))().catch((error) => void failures.push(error));
 		if (!bytes || isWebPage(bytes)) continue;
 		const { value } = parseDocument(key, bytes, mayBeRounded);
-		if (file === ".zarray" || value.node_type === "array")
-			return sourceOf(value, array.attrs, mayBeRounded);
+		const isArray = file === ".zarray" || value.node_type === "array";
+		if (isArray && fitsFormat(value, array)) return sourceOf(value, array.attrs, mayBeRounded);
 	}
 	if (failures.length > 0) throw failures[0];
 	return undefined;

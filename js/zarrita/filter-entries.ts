@@ -17,14 +17,21 @@ import { type Elements, elementsOf, isNumeric, sizeOf } from "../data-types.ts";
 import { CodecError } from "../errors.ts";
 import { carrierOf } from "../io/chains.ts";
 import { codecsOf, settingsOf } from "../layout/codec-list.ts";
-import { CHECKSUM_LENGTH, declaredTypes, isByteCodec, isTyped, Lowering } from "../layout/lower.ts";
+import {
+	CHECKSUM_LENGTH,
+	declaredTypes,
+	isByteCodec,
+	isOwnCodec,
+	Lowering,
+} from "../layout/lower.ts";
 import { orderOf } from "../layout/pipeline.ts";
 import type { Stage } from "../layout/types.ts";
-import { BYTES, isPackingCodec, shortName, TRANSPOSE } from "../names.ts";
+import { BYTES, isPackingCodec, shortName } from "../names.ts";
 import { checkWholeElements } from "../stages/reorder.ts";
 import { decodeStages, encodeStages, runFilter } from "../stages/run.ts";
 import type { Chunk, DataType } from "../types.ts";
 import { type CodecMeta, showingType, truthOf } from "./codecs.ts";
+import { mayBeV2 } from "./rewritten-filter.ts";
 
 type Filter = Exclude<Stage, { kind: "compressor" }>;
 
@@ -36,9 +43,9 @@ function surroundings(codec: CodecSpec, { codecs = [] }: CodecMeta) {
 	);
 	const bytes = list.find(({ name }) => name === BYTES);
 	const isBig = settingsOf(bytes).endian === "big";
-	// For v2, zarrita adds a `bytes` codec only to say "big-endian", which the filters then say too.
-	const isV2 =
-		!bytes || (isBig && list.some((each) => elementsOf(declaredTypes(each).from)?.isBig));
+	// The filters of a big-endian v2 array say so too.
+	const saysBig = list.some((each) => elementsOf(declaredTypes(each).from)?.isBig);
+	const isV2 = mayBeV2(list) && (!bytes || saysBig);
 	return { before: list.slice(0, Math.max(position, 0)), isListed: position >= 0, isBig, isV2 };
 }
 
@@ -47,18 +54,27 @@ function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined)
 	const { before, isListed, isV2 } = surroundings(codec, meta);
 	// zarrita before 0.7 spells it `data_type`.
 	const shown = meta.dataType ?? Reflect.get(meta, "data_type");
-	const isOurs = (each: CodecSpec) =>
-		isTyped(each) || isByteCodec(each) || [BYTES, TRANSPOSE].includes(each.name);
-	const isKnown = isListed && isNumeric(shown) && meta.shape && before.every(isOurs);
+	const isKnown = isListed && isNumeric(shown) && meta.shape && before.every(isOwnCodec);
 	const elements: Elements = { dataType: isNumeric(shown) ? shown : "uint8", isBig: false };
+	const isUnsized = shortName(codec.name) === "shuffle" && settingsOf(codec).elementsize == null;
+	if (isUnsized && isListed && mayBeV2(meta.codecs ?? []) && sizeOf(elements.dataType) !== 4) {
+		throw new CodecError(
+			"invalid_config",
+			"shuffle has no elementsize, which means 4 in v2 and the type's width in v3, and zarrita " +
+				"hides the format; set elementsize, or open the store through withScaleOffset",
+			{ codec: codec.name },
+		);
+	}
 	const lowering = new Lowering(
 		elements,
 		isKnown ? elementCount(meta.shape ?? []) : undefined,
 		isV2,
 	);
 	const first = before.findIndex(isByteCodec);
-	for (const each of first < 0 ? [] : before.slice(first))
-		if (each.name !== BYTES) lowering.add(each);
+	// In v3, zarrita has run every filter on elements already, wherever the list has it.
+	for (const each of first < 0 ? [] : before.slice(first)) {
+		if (isV2 ? each.name !== BYTES : isByteCodec(each)) lowering.add(each);
+	}
 	// Dropping the earlier stages leaves what they did to the length.
 	lowering.finish().length = 0;
 	lowering.add(codec);

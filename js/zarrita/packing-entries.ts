@@ -13,6 +13,7 @@ import type { Chunk } from "../types.ts";
 import type { CodecMeta } from "./codecs.ts";
 import { Neighbours } from "./neighbours.ts";
 import { type Registry, replacedBy } from "./registration.ts";
+import { mayBeV2 } from "./rewritten-filter.ts";
 
 const PREVIOUS = Symbol();
 type LinkedMeta = CodecMeta & { [PREVIOUS]?: { neighbours: Neighbours; position: number } };
@@ -100,7 +101,7 @@ function refuseMisplaced({ codecs = [] }: CodecMeta, position: number, codec: st
 	const { astype, dtype } = settingsOf(codecs[position]);
 	const stored = codec === LEGACY && bytes < position ? elementsOf(astype ?? dtype) : undefined;
 	const losesOrder = stored && !/int8$/.test(stored.dataType) && stored.isBig !== isBig;
-	if (!losesOrder && !(isAfterBytes && (bytes < 0 || isBig))) return;
+	if (!losesOrder && !(isAfterBytes && mayBeV2(codecs))) return;
 	throw new CodecError(
 		"invalid_config",
 		`zarrita would ${losesOrder ? "lose the byte order of" : "change the place of"} this ` +

@@ -5,7 +5,7 @@
 
 import { Chain, type CodecSpec } from "../core/chain.ts";
 import { settingsOf } from "../layout/codec-list.ts";
-import { BYTES, CAST_VALUE, SCALE_OFFSET } from "../names.ts";
+import { BYTES, CAST_VALUE, NUMCODECS, SCALE_OFFSET, TRANSPOSE } from "../names.ts";
 import type { CodecMeta } from "./codecs.ts";
 
 /** zarr-python would leave the default rounding out. */
@@ -36,6 +36,19 @@ export function rewrittenFilter(
 	if (!isFilterCast(next)) return bytes ? undefined : { scale, offset };
 	if (bytes && settingsOf(bytes).endian !== "big") return undefined;
 	return { scale, offset, astype: settingsOf(next).data_type };
+}
+
+/**
+ * Whether zarrita could have made this list from `.zarray`. It puts `numcodecs.` before every id,
+ * and adds a `bytes` codec only to say "big-endian".
+ */
+export function mayBeV2(codecs: readonly CodecSpec[]): boolean {
+	return codecs.every(
+		(codec) =>
+			String(codec?.name).startsWith(NUMCODECS) ||
+			[TRANSPOSE, SCALE_OFFSET, CAST_VALUE].includes(codec?.name) ||
+			(codec?.name === BYTES && settingsOf(codec).endian === "big"),
+	);
 }
 
 /** Whether the registry's entries would take part of a v3 list for the filter. */

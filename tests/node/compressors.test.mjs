@@ -133,6 +133,7 @@ test("every compressor can be written, and gzip and zlib as Node reads them", as
 		["zstd", { level: 0, checksum: false }],
 		["numcodecs.lz4", undefined],
 		["blosc", blosc],
+		["numcodecs.blosc", { ...blosc, shuffle: -1 }],
 	]) {
 		for (const set of [zarr.set, write]) {
 			const store = v3Store(new Uint8Array(5000), { codecs: [BYTES, { name, configuration }] });

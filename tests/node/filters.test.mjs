@@ -193,3 +193,41 @@ test("register keeps an application's entry for a name that zarrita lacks", () =
 	assert.equal(registry.get("zstd"), zarritas.get("zstd"));
 	assert.throws(() => register(registry, { compressor: false }), failure("invalid_config"));
 });
+
+test("a v3 list that zarrita wrote without bytes is read by kind, or refused where it could be v2's", async () => {
+	const values = Int16Array.of(1000, 2000, 300, 4);
+	const delta = { name: "numcodecs.delta", configuration: { dtype: "<i2" } };
+	const shuffle = (configuration) => ({ name: "numcodecs.shuffle", configuration });
+	const zstd = { name: "zstd", configuration: { level: 1 } };
+	for (const [codecs, alone] of [
+		[[zstd, delta], "reads"],
+		[[shuffle({})], "is refused"],
+		[[shuffle({ elementsize: 2 }), delta], "needs bytes"],
+	]) {
+		const store = new Map();
+		const entries = new Map(zarr.registry);
+		for (const { name } of codecs) zarr.registry.set(name, zarritas.get(name));
+		await zarr.set(
+			await zarr.create(store, { shape: [4], chunkShape: [4], dtype: "int16", codecs }),
+			null,
+			vector(values),
+		);
+		for (const [name, loader] of entries) zarr.registry.set(name, loader);
+
+		const wrapped = await openAt(withScaleOffset(store));
+		assert.deepEqual((await read(await openAt(store))).data, values);
+		await zarr.set(wrapped, [3], 4);
+		assert.deepEqual((await zarr.get(wrapped)).data, values);
+		if (alone === "is refused")
+			await assert.rejects(
+				zarr.get(await openAt(store)),
+				failure("invalid_config", /set elementsize/),
+			);
+		if (alone !== "reads")
+			store.set(
+				"/zarr.json",
+				toBytes({ ...fromBytes(store.get("/zarr.json")), codecs: [...codecs, BYTES] }),
+			);
+		assert.deepEqual((await zarr.get(await openAt(store))).data, values);
+	}
+});

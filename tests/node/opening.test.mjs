@@ -380,3 +380,65 @@ test("a document past the size limit is refused without being parsed", async () 
 		failure("invalid_config", /limit is 134217728/),
 	);
 });
+
+test("a large group's arrays that need nothing pass through, and the others keep their grid", async () => {
+	const plain = () =>
+		v2Store(Float32Array.of(1), { dtype: "<f4", fill_value: "NaN" }, { _ARRAY_DIMENSIONS: ["x"] });
+	const arrays = Object.fromEntries(Array.from({ length: 501 }, (_, i) => [`a${i}`, plain()]));
+	const files = group(arrays);
+	assert.equal(await withCf(files).get("/.zmetadata"), files.get("/.zmetadata"));
+	const mixed = withCf(group({ ...arrays, packed: v2({}, { shape: [8] }) }));
+	const { metadata } = fromBytes(await mixed.get("/.zmetadata"));
+	assert.deepEqual([metadata["a0/.zarray"].dtype, metadata["packed/.zarray"].chunks], ["<f4", [4]]);
+});
+
+test("attributes that are added after a look at them count, and a cached opening is consistent", async () => {
+	const files = v2Store(CODES, { dtype: "<i2", fill_value: -9 });
+	const store = withCf(files);
+	await store.get("/.zattrs");
+	files.set("/.zattrs", toBytes(CF));
+	await assertHolds(zarr.open.v2(store, { kind: "array", attrs: false }));
+
+	const cached = zarr.withByteCaching(store);
+	await openAt(cached);
+	files.set("/.zattrs", toBytes({ ...CF, scale_factor: 2 }));
+	await openAt(store);
+	await assertHolds(openAt(cached));
+});
+
+test("in a folder with documents of both formats, each array is read and written by its own", async () => {
+	const files = v2Store(CODES.slice(), { dtype: "<i2", fill_value: 0 });
+	const attributes = { _ARRAY_DIMENSIONS: ["x"] };
+	await write(
+		await zarr.create(files, { shape: [4], chunkShape: [4], dtype: "int16", attributes }),
+		null,
+		5,
+	);
+	for (const store of [files, withScaleOffset(files)]) {
+		const [old, created] = [
+			zarr.open.v2(store, { kind: "array", attrs: false }),
+			zarr.open.v3(store, { kind: "array" }),
+		];
+		await assertHolds(old, CODES);
+		await assertHolds(created, new Int16Array(4).fill(5));
+	}
+});
+
+test("an opened array is an ordinary object of zarrita's, and a created one is raw", async () => {
+	const array = await openAt(withCf(v3({}, { shape: [8] })));
+	assert.ok(array instanceof zarr.Array);
+	assert.equal(Object.defineProperty(array, "id", { value: 1 }).id, 1);
+	const { data } = await Object.freeze(array).getChunk([1], undefined, {
+		useSharedArrayBuffer: true,
+	});
+	assert.deepEqual([data.buffer instanceof SharedArrayBuffer, data[0]], [true, 100]);
+	for (const dtype of ["int16", "float32"]) {
+		const raw = await zarr.create(withCf(new Map(), { maskFillValue: true }), {
+			shape: [2],
+			chunkShape: [2],
+			dtype,
+		});
+		await write(raw, [0], 3);
+		assert.deepEqual([...(await read(raw)).data], [3, 0]);
+	}
+});

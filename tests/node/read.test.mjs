@@ -380,3 +380,52 @@ test("packingOf gives what a shader needs, in each convention", async () => {
 		Uint16Array.of(0x3fc0),
 	);
 });
+
+test("a getChunk of a subclass or a proxy is used, and so is an array's own fill value", async () => {
+	const store = cfStore({ shape: [5] });
+	const document = fromBytes(store.get("/zarr.json"));
+	const chunk = { data: Int16Array.of(1, 2, 3, 4), shape: [4], stride: [1] };
+	class Virtual extends zarr.Array {
+		async getChunk() {
+			return chunk;
+		}
+	}
+	const proxy = new Proxy(await openAt(store), {
+		get: (array, member) => (member === "getChunk" ? async () => chunk : array[member]),
+	});
+	for (const array of [new Virtual(store, "/", document), proxy])
+		assert.equal(await read(array, [1]), 2);
+	assert.equal(await read(new zarr.Array(store, "/", { ...document, fill_value: 7 }), [4]), 7);
+});
+
+test("under a codec of others, an array from outside the wrapper is still read rightly", async (t) => {
+	const same = (bytes) => bytes;
+	zarr.registry.set("numcodecs.same", () => ({
+		fromConfig: () => ({ kind: "bytes_to_bytes", decode: same }),
+	}));
+	t.after(() => zarr.registry.delete("numcodecs.same"));
+	const filters = [{ id: "fixedscaleoffset", offset: 100, scale: 2, dtype: "<f4", astype: ">i2" }];
+	const store = v2Store(Uint8Array.of(0, 10), {
+		dtype: "<f4",
+		shape: [1],
+		chunks: [1],
+		filters,
+		compressor: { id: "same" },
+	});
+	assert.equal(await read(await openAt(store), [0]), 105);
+});
+
+test("a request for metadata that is never answered holds up only the read that gave up on it", async () => {
+	const files = cfStore();
+	let isStalled = false;
+	const array = await openAt({
+		get: (key) => (isStalled ? new Promise(() => {}) : files.get(key)),
+	});
+	isStalled = true;
+	const controller = new AbortController();
+	const reading = read(array, null, { signal: controller.signal });
+	controller.abort("late");
+	await assert.rejects(reading, (error) => error === "late");
+	isStalled = false;
+	assert.equal(await read(array, [0]), 10);
+});

@@ -327,3 +327,55 @@ test("bad arguments, and arrays that we cannot write, are refused by name", asyn
 		await assert.rejects(writing, failure(code, message));
 	}
 });
+
+test("a read never meets half of a set, and gets its turn under a steady writer", async () => {
+	class Truncating extends SlowStore {
+		async set(key, bytes) {
+			Map.prototype.set.call(this, key, new Uint8Array(0));
+			await new Promise(setImmediate);
+			await super.set(key, bytes);
+		}
+	}
+	for (const inner of [undefined, [2]]) {
+		const store = new Truncating();
+		await write(await create(store, [4], [4], inner, [BYTES]), null, 1);
+		const array = await openCf(store);
+		let [isReading, writes] = [true, 0];
+		const writing = (async () => {
+			while (isReading && ++writes < 2000) await write(array, [0], writes);
+		})();
+		for (let round = 0; round < 20; round++)
+			assert.equal(await [read, zarr.get][round % 2](array, [3]), 1);
+		isReading = false;
+		await writing;
+		assert.ok(writes < 2000);
+	}
+});
+
+test("a filter that would round a code onto the mask, or the mask off itself, is refused", async () => {
+	const filters = [{ id: "delta", dtype: "<f4" }];
+	const store = v2Store(
+		new Float32Array(2),
+		{ dtype: "<f4", filters, fill_value: -9999 },
+		{ _ARRAY_DIMENSIONS: ["x"] },
+	);
+	const array = await openCf(store);
+	for (const values of [
+		[1e6, -9999.01],
+		[1e12, NAN],
+	]) {
+		await assert.rejects(
+			write(array, null, Float64Array.from(values)),
+			failure("out_of_range", /filter rounds/),
+		);
+	}
+	await write(array, null, Float64Array.of(5, NAN));
+	assert.deepEqual((await read(array)).data, Float32Array.of(5, NAN));
+});
+
+test("a codec that write cannot run is named", async () => {
+	const array = await openAt(
+		v3Store(Int8Array.of(1), { codecs: [BYTES, { name: "numcodecs.bz2" }] }),
+	);
+	await assert.rejects(write(array, null, 1), failure("invalid_config", /bz2/));
+});
