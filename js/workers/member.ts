@@ -23,8 +23,15 @@ export function workerFailure(reason: string, cause?: unknown): CodecError {
 	return new CodecError("worker_failed", `${reason}; ${advice}`, { cause });
 }
 
-/** One count for all members, since `makeWorker` may return the same worker twice. */
-let nextId = 0;
+/** `makeWorker` may return one worker twice, and it must have one account of what it owes. */
+const members = new WeakMap<WorkerLike, Member>();
+
+export function memberFor(worker: WorkerLike): Member {
+	const member = members.get(worker) ?? new Member(worker);
+	if (member.hasEnded) throw new TypeError("it returned one that has ended");
+	members.set(worker, member);
+	return member;
+}
 
 export class Member {
 	readonly #worker: AnyWorker;
@@ -34,6 +41,7 @@ export class Member {
 	>();
 	/** Tasks that wait for the worker to listen. Undefined once it does. */
 	#held: (() => void)[] | undefined = [];
+	#nextId = 0;
 	hasEnded = false;
 
 	constructor(worker: WorkerLike) {
@@ -90,7 +98,7 @@ export class Member {
 	/** The task's bytes are transferred. */
 	run(task: Task): Promise<Outcome> {
 		return new Promise((resolve, reject) => {
-			const id = nextId++;
+			const id = this.#nextId++;
 			const post = () =>
 				this.#worker.postMessage({ topic: TOPIC, id, task }, [task.stored.bytes.buffer]);
 			if (this.#held) this.#held.push(post);

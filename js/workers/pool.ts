@@ -5,7 +5,7 @@ import { CodecError, type ErrorCode } from "../errors.ts";
 import { addStats, type Cells, type Stats } from "../io/transfer.ts";
 import type { Unpacking } from "../io/unpack.ts";
 
-import { Member, type WorkerLike, workerFailure } from "./member.ts";
+import { type Member, memberFor, type WorkerLike, workerFailure } from "./member.ts";
 import type { Outcome, Task } from "./messages.ts";
 
 export interface Pool {
@@ -44,7 +44,7 @@ export function createPool(makeWorker: () => WorkerLike, size: number = defaultS
 		const [first] = members;
 		if (first && (first.load === 0 || members.length === size)) return first;
 		try {
-			members.push(new Member(makeWorker()));
+			members.push(memberFor(makeWorker()));
 		} catch (cause) {
 			throw workerFailure(`a worker could not be started: ${(cause as Error)?.message}`, cause);
 		}
