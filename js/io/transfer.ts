@@ -6,7 +6,7 @@ import { blocks, call } from "../core/engine.ts";
 import { measureBlock } from "../core/stats.ts";
 import { sizeOf } from "../data-types.ts";
 import type { Scalar } from "../types.ts";
-import { denseWindow, lanesOf, move, Walk, type Window } from "./window.ts";
+import { denseWindow, type Lanes, lanesOf, move, Walk, type Window } from "./window.ts";
 
 export interface Cells {
 	bytes: Uint8Array;
@@ -54,6 +54,17 @@ export function elementAt({ offset, counts, strides }: Window, place: number): n
 	return element;
 }
 
+/** For each block of wasm's and each size of element, its lanes and the views of its rows. */
+const blockLanes = new WeakMap<Uint8Array, [Lanes, Map<number, Lanes>][]>();
+
+function blockWalk(block: Uint8Array, size: number, count: number): Walk {
+	const bySize = blockLanes.get(block) ?? [];
+	blockLanes.set(block, bySize);
+	bySize[size] ??= [lanesOf(block, size), new Map()];
+	const [lanes, views] = bySize[size];
+	return new Walk(lanes, denseWindow(count), views);
+}
+
 export function convertCells(from: Cells, to: Cells, conversion: Conversion): void {
 	const { chain, direction, stats, indexOf } = conversion;
 	const { decoded, encoded } = chain.summary;
@@ -68,11 +79,10 @@ export function convertCells(from: Cells, to: Cells, conversion: Conversion): vo
 		() => {
 			for (let count = 0; done < total; done += count) {
 				count = Math.min(perBlock, total - done);
-				const block = denseWindow(count);
-				move(source, new Walk(lanesOf(blocks().input, fromSize), block), count);
+				move(source, blockWalk(blocks().input, fromSize, count), count);
 				chain.runBlock(direction, count);
 				if (stats) addStats(stats, measureBlock(toType.name, count));
-				move(new Walk(lanesOf(blocks().output, toSize), block), target, count);
+				move(blockWalk(blocks().output, toSize, count), target, count);
 			}
 		},
 		(index) => ({

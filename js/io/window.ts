@@ -61,7 +61,7 @@ export function overlapTest(window: Window): (start: number, end: number) => boo
 }
 
 /** Unsigned integers of an element's size, which move its bits unchanged. */
-type Lanes = Uint8Array;
+export type Lanes = Uint8Array;
 
 export function lanesOf(bytes: Uint8Array, size: number): Lanes {
 	const Type = [Uint8Array, Uint16Array, Uint32Array, BigUint64Array][Math.log2(size)];
@@ -78,9 +78,11 @@ export class Walk {
 	/** The other axes, fastest first. */
 	readonly #outer: (Axis & { index: number })[] = [];
 
+	/** @param views By offset, views to reuse: making one takes as long as copying a kilobyte. */
 	constructor(
 		readonly lanes: Lanes,
 		window: Window,
+		readonly views?: Map<number, Lanes>,
 	) {
 		for (const { count, stride } of axesOf(window).reverse()) {
 			const faster = this.#outer.at(-1);
@@ -91,6 +93,16 @@ export class Walk {
 		this.offset = window.offset;
 		this.stride = this.#row.stride;
 		this.left = this.#row.count;
+	}
+
+	/** The next cells of a row that has no gaps. */
+	view(count: number): Lanes {
+		const { lanes, offset, views } = this;
+		const kept = views?.get(offset);
+		if (kept?.length === count) return kept;
+		const view = lanes.subarray(offset, offset + count);
+		views?.set(offset, view);
+		return view;
 	}
 
 	/** @param count No more than is left in the row. */
@@ -122,7 +134,7 @@ export function move(from: Walk, to: Walk, count: number): void {
 		if (targetStride === 1 && sourceStride === 0) {
 			target.fill(source[read] as number, write, write + length);
 		} else if (targetStride === 1 && sourceStride === 1 && length >= SHORTEST_BULK_COPY) {
-			target.set(source.subarray(read, read + length), write);
+			target.set(from.view(length), write);
 		} else {
 			for (let done = 0; done < length; done++, read += sourceStride, write += targetStride) {
 				target[write] = source[read] as number;
