@@ -62,6 +62,7 @@ export function buildDecoders() {
 	compile("decoders/Cargo.toml");
 	for (const name of DECODERS) {
 		const compiled = `target/${TARGET}/release/${name}.wasm`;
-		optimiseAndInline(compiled, ["-O3", "--strip-producers"], `target/${name}.wasm`, name);
+		// From -O2 up, the result runs a third slower in Node 20.
+		optimiseAndInline(compiled, ["-O1", "--strip-producers"], `target/${name}.wasm`, name);
 	}
 }
