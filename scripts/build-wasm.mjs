@@ -1,9 +1,9 @@
 // Rust → wasm → js/generated: the core with its bindings, and each decoder, inlined as text.
 
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { inlinedSource } from "./inline.mjs";
-import { run, say } from "./process.mjs";
+import { output, run, say } from "./process.mjs";
 import { shortenImports } from "./shorten-imports.mjs";
 import { TARGET } from "./toolchain.mjs";
 
@@ -38,10 +38,10 @@ function compile(manifest) {
 	});
 }
 
-/** @type {(input: string, passes: string[], output: string, module: string) => void} */
-function optimiseAndInline(input, passes, output, module) {
-	run("wasm-opt", [input, ...passes, ...FEATURES, "--strip-target-features", "-o", output]);
-	writeFileSync(`js/generated/${module}.ts`, inlinedSource(readFileSync(output)));
+/** @type {(input: string, passes: string[], optimised: string, module: string) => void} */
+function optimiseAndInline(input, passes, optimised, module) {
+	run("wasm-opt", [input, ...passes, ...FEATURES, "--strip-target-features", "-o", optimised]);
+	writeFileSync(`js/generated/${module}.ts`, inlinedSource(readFileSync(optimised)));
 }
 
 export function buildCore() {
@@ -65,4 +65,21 @@ export function buildDecoders() {
 		// From -O2 up, the result runs a third slower in Node 20.
 		optimiseAndInline(compiled, ["-O1", "--strip-producers"], `target/${name}.wasm`, name);
 	}
+}
+
+/** The licences of the crates inside the decoders, which ask to travel with them. */
+export function decoderLicences() {
+	const flags = ["--locked", "--format-version=1", `--filter-platform=${TARGET}`];
+	const metadata = output("cargo", "metadata", ...flags, "--manifest-path", "decoders/Cargo.toml");
+	/** @type {{ name: string, source: string | null, license: string, manifest_path: string }[]} */
+	const crates = JSON.parse(metadata ?? "").packages;
+	const notices = crates
+		.filter(({ source }) => source)
+		.map(({ name, license, manifest_path }) => {
+			const folder = dirname(manifest_path);
+			const files = readdirSync(folder).filter((file) => /^(LICEN[CS]E|NOTICE)/.test(file));
+			const texts = files.map((file) => readFileSync(join(folder, file), "utf8"));
+			return [`==== ${name} (${license}) ====`, ...texts].join("\n\n");
+		});
+	return notices.join("\n\n");
 }

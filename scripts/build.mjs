@@ -1,9 +1,9 @@
 // Builds dist/: one ES module with the core inlined, the decoders that it loads on demand, the
 // other entries, and the type declarations.
 
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { buildCore, buildDecoders, CORE_BINARY, DECODERS } from "./build-wasm.mjs";
+import { buildCore, buildDecoders, CORE_BINARY, DECODERS, decoderLicences } from "./build-wasm.mjs";
 import { root, run, say } from "./process.mjs";
 import { ensurePackages, ensureRust } from "./toolchain.mjs";
 
@@ -45,5 +45,6 @@ await build({
 });
 await build({ entryPoints: ["js/workerd.ts"], outfile: "dist/workerd.js" });
 copyFileSync(CORE_BINARY, "dist/core.wasm");
+writeFileSync("dist/LICENSE.decoders.txt", decoderLicences());
 run("tsc", []);
 rmSync("dist/types/generated", { recursive: true });
