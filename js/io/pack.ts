@@ -9,7 +9,7 @@ import type { NumericArray } from "../types.ts";
 import { registeredFallbacks } from "../zarrita/registration.ts";
 import { carrierOf, chainOf, codeOf } from "./chains.ts";
 import { allocateResult } from "./result.ts";
-import { innerPieces, type Piece, piecesOf, type Range } from "./selection.ts";
+import { cellsOf, innerPieces, type Piece, type Range } from "./selection.ts";
 import { assembleShard, type InnerChunk, innerGrid, openShard, type Sharded } from "./shard.ts";
 import type { Tasks } from "./tasks.ts";
 import { convertCells, copyCells, elementAt } from "./transfer.ts";
@@ -126,13 +126,7 @@ export async function packShard(job: Writing, whole: Piece, stored: Uint8Array |
 		chunks.set(String(coords), { coords, bytes: await packChunk(job, piece, content) });
 	}
 	const written = chunks.size;
-	const all = innerGrid(layout).map((count) => ({ start: 0, step: 1, count }));
-	for (const { coords } of before
-		? piecesOf(
-				all,
-				all.map(() => 1),
-			)
-		: []) {
+	for (const coords of before ? cellsOf(innerGrid(layout)) : []) {
 		const bytes = chunks.has(String(coords)) ? undefined : before?.(coords);
 		if (bytes) chunks.set(String(coords), { coords, bytes });
 	}

@@ -101,6 +101,13 @@ export function* piecesOf(ranges: Range[], cellShape: number[]): Generator<Piece
 	}
 }
 
+/** The coordinates of every cell of a grid. */
+export function cellsOf(grid: number[]): number[][] {
+	const whole = grid.map((count) => ({ start: 0, step: 1, count }));
+	const unit = grid.map(() => 1);
+	return Array.from(piecesOf(whole, unit), ({ coords }) => coords);
+}
+
 export function countPieces(ranges: Range[], cellShape: number[]): number {
 	return ranges.reduce((total, { start, step, count }, axis) => {
 		const size = cellShape[axis] as number;

@@ -98,12 +98,13 @@ export function hasOwnOmitted({ shard, fill }: Layout): boolean {
 	return shard !== undefined && shard.omitted.value !== fill.value;
 }
 
-/** Keeps the spelling of a fill value that zarrita reads rightly as it is. */
+/**
+ * Keeps a fill value that is no number, where zarrita reads it rightly. It cannot fill 64 bits with
+ * null, but 0 in its place would have to be a value that the codecs can encode.
+ */
 function shownFill(array: JsonObject, layout: Layout): unknown {
-	const isKept =
-		array.fill_value == null
-			? !layout.dataType.endsWith("int64")
-			: typeof array.fill_value === "boolean";
+	const needsZero = layout.dataType.endsWith("int64") && layout.elementCodecs.length === 0;
+	const isKept = array.fill_value == null ? !needsZero : typeof array.fill_value === "boolean";
 	return isKept && !isUnpackedByCf(layout) ? array.fill_value : fillValueInJson(layout.fill.value);
 }
 

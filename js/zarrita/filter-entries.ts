@@ -49,6 +49,16 @@ function surroundings(codec: CodecSpec, { codecs = [] }: CodecMeta) {
 	return { before: list.slice(0, Math.max(position, 0)), isListed: position >= 0, isBig, isV2 };
 }
 
+/** Where `elementsize` means the type's width, gives it that of fixed-length text. */
+function withTextWidth(codec: CodecSpec, dataType: string): CodecSpec {
+	const [, kind, characters] = /^v2:([SU])(\d+)$/.exec(dataType) ?? [];
+	const settings = settingsOf(codec);
+	if (!kind || shortName(codec.name) !== "shuffle" || Number(settings.elementsize) !== 0)
+		return codec;
+	const elementsize = Number(characters) * (kind === "U" ? 4 : 1);
+	return { ...codec, configuration: { ...settings, elementsize } };
+}
+
 /** A codec that zarrita runs on bytes. That is also any filter after one, to keep their order. */
 function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
 	const { before, isListed, isV2 } = surroundings(codec, meta);
@@ -77,7 +87,7 @@ function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined)
 	}
 	// Dropping the earlier stages leaves what they did to the length.
 	lowering.finish().length = 0;
-	lowering.add(codec);
+	lowering.add(withTextWidth(codec, shown));
 	const stages = lowering.finish();
 
 	const fallbacks = { entry: () => earlier, isPreferred: () => false };

@@ -101,6 +101,9 @@ test("elementsize may be 0 or a string, as netCDF-C writes it, and nothing else"
 			Int16Array.of(1, 258),
 		);
 	}
+	const filters = [{ id: "shuffle", elementsize: 0 }];
+	const words = v2Store(toBytes("adbecf"), { dtype: "|S3", shape: [2], chunks: [2], filters });
+	assert.deepEqual([...(await zarr.get(await openAt(words))).data], ["abc", "def"]);
 	for (const elementsize of [-1, 1.5, "two", {}]) {
 		await assert.rejects(
 			zarr.get(await openAt(shuffled(elementsize))),

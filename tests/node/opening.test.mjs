@@ -240,6 +240,14 @@ test("a v2 fill value may be spelled as Python's float reads it", async () => {
 	}
 });
 
+test("a null fill value reads as 0, even where the codecs could not encode 0", async () => {
+	const codecs = [{ name: "scale_offset", configuration: { offset: 2 } }, BYTES];
+	const files = v3Store(BigUint64Array.of(1n), { shape: [2], fill_value: null, codecs });
+	const array = await openAt(withCf(files));
+	await zarr.set(array, [zarr.slice(1)], 5n);
+	await assertHolds(array, BigUint64Array.of(5n, 0n));
+});
+
 test("_Unsigned may be a boolean, or in any letter case", async () => {
 	for (const _Unsigned of [true, "True", "TRUE"]) {
 		await assertHolds(
