@@ -3,7 +3,7 @@
 import { NO_FALLBACKS } from "./compressors/run.ts";
 import { CodecError } from "./errors.ts";
 import { emptyStats } from "./io/transfer.ts";
-import { unpackDense } from "./io/unpack.ts";
+import { unpack } from "./io/unpack.ts";
 import {
 	type FromWorker,
 	type Outcome,
@@ -24,10 +24,11 @@ const { process } = globalThis as { process?: Process };
 const nodePort = process?.getBuiltinModule?.("node:worker_threads").parentPort;
 const port = nodePort ?? (globalThis as unknown as Port);
 
-async function run({ unpacking, stored, wantsStats }: Task): Promise<Outcome> {
+async function run({ unpacking, stored, result, wantsStats }: Task): Promise<Outcome> {
 	const stats = wantsStats ? emptyStats() : undefined;
 	try {
-		return { bytes: await unpackDense(unpacking, stored, NO_FALLBACKS, stats), stats };
+		await unpack(unpacking, stored, () => result, NO_FALLBACKS, stats);
+		return { buffers: [stored.bytes.buffer, result.bytes.buffer], stats };
 	} catch (thrown) {
 		const error =
 			thrown instanceof CodecError ? thrown : new CodecError("worker_failed", `${thrown}`);
@@ -55,7 +56,7 @@ port.addEventListener("message", async ({ data }) => {
 	if (data?.topic !== TOPIC) return;
 	if (!data.task) return announce();
 	const outcome = await run(data.task);
-	const transfer = "bytes" in outcome ? [outcome.bytes.buffer] : [];
+	const transfer = "buffers" in outcome ? outcome.buffers : [];
 	port.postMessage({ topic: TOPIC, id: data.id, outcome }, transfer);
 });
 announce();

@@ -27,6 +27,12 @@ export function allocate(size: number, recyclable: boolean): ArrayBuffer {
 	return buffer;
 }
 
+/** Lets `recycle` take a buffer that `allocate` gave, and that has come back from a worker. */
+export function reclaimed(buffer: ArrayBufferLike): Uint8Array {
+	decoded.add(buffer);
+	return new Uint8Array(buffer);
+}
+
 /**
  * Hands a decoded result's buffer back for reuse, and detaches `data`. Anything that `decode` did
  * not allocate is left alone, and so is a view of only part of a result.

@@ -10,7 +10,7 @@ import { chunkIn, keyOf, type Store } from "./objects.ts";
 import { fetchIndex, fetchSpan, type Index, innerGrid, type Sharded } from "./shard.ts";
 import { type Signal, unlessAborted } from "./tasks.ts";
 import { getWhole, STALE, undisturbed, writeCount } from "./turns.ts";
-import { freshCells, placeBlank, unpackDense } from "./unpack.ts";
+import { freshCells, placeBlank, unpack } from "./unpack.ts";
 import { denseWindow } from "./window.ts";
 
 type RequestOptions = { signal?: Signal | undefined } | undefined;
@@ -67,15 +67,16 @@ export async function wholeChunk(layout: Layout, content: Uint8Array | Blank, po
 	const { dataType, chunkShape: shape, order } = layout;
 	const unpacking = { layout, resultType: dataType, keepsCodes: false };
 	const window = denseWindow(elementCount(shape));
+	const fresh = () => freshCells(dataType, elementCount(shape));
 	let bytes: Uint8Array;
 	if ("given" in content) {
-		const cells = freshCells(dataType, elementCount(shape));
+		const cells = fresh();
 		placeBlank(unpacking, content, cells);
 		bytes = cells.bytes;
 	} else {
 		const [stored, fallbacks] = [{ bytes: content, window }, registeredFallbacks()];
 		const pooled = pool && (await unpackInPool(pool, unpacking, stored, fallbacks));
-		bytes = pooled ?? (await unpackDense(unpacking, stored, fallbacks));
+		bytes = pooled ?? (await unpack(unpacking, stored, fresh, fallbacks));
 	}
 	const data = new (nativeConstructor(dataType))(bytes.buffer);
 	return { data, shape: [...shape], stride: stridesOf(shape, order) } satisfies Chunk;

@@ -1,6 +1,7 @@
 /** `read` by an array's layout: the requests to its store, and where each chunk goes. */
 
 import { stridesOf } from "../arrays.ts";
+import { recycle } from "../core/recycle.ts";
 import { sizeOf } from "../data-types.ts";
 import { naming } from "../errors.ts";
 import type { Blank } from "../layout/types.ts";
@@ -28,9 +29,12 @@ function placer({ tasks, stats, target }: Reading, unpacking: Unpacking, pool?: 
 		} else {
 			const stored = { bytes: content, window: chunkWindow(piece, strides) };
 			const bytes = pool && (await unpackInPool(pool, unpacking, stored, fallbacks, stats));
-			if (bytes)
+			if (bytes) {
 				copyCells({ bytes, window: denseWindow(bytes.length / size) }, target(piece), size);
-			else await unpack(unpacking, stored, () => target(piece), fallbacks, stats);
+				recycle(bytes);
+			} else {
+				await unpack(unpacking, stored, () => target(piece), fallbacks, stats);
+			}
 		}
 		tasks.finishChunks(1);
 	};

@@ -90,14 +90,3 @@ export function freshCells(resultType: DataType, count: number): Cells {
 	const bytes = new Uint8Array(allocate(count * sizeOf(resultType), true));
 	return { bytes, window: denseWindow(count) };
 }
-
-/** Unpacks the selected cells into an array of their own, which is made only for a sound chunk. */
-export function unpackDense(
-	unpacking: Unpacking,
-	stored: Cells,
-	fallbacks: Fallbacks,
-	stats?: Stats,
-) {
-	const target = () => freshCells(unpacking.resultType, elementCount(stored.window.counts));
-	return unpack(unpacking, stored, target, fallbacks, stats);
-}

@@ -100,7 +100,10 @@ export class Member {
 		return new Promise((resolve, reject) => {
 			const id = this.#nextId++;
 			const post = () =>
-				this.#worker.postMessage({ topic: TOPIC, id, task }, [task.stored.bytes.buffer]);
+				this.#worker.postMessage({ topic: TOPIC, id, task }, [
+					task.stored.bytes.buffer,
+					task.result.bytes.buffer,
+				]);
 			if (this.#held) this.#held.push(post);
 			else post();
 			this.#worker.ref?.();

@@ -4,14 +4,16 @@ import type { CodecError } from "../errors.ts";
 import type { Cells, Stats } from "../io/transfer.ts";
 import type { Unpacking } from "../io/unpack.ts";
 
+/** Both buffers go to the worker and come back, since touching fresh memory is slow on either side. */
 export interface Task {
 	unpacking: Unpacking;
 	stored: Cells;
+	result: Cells;
 	wantsStats: boolean;
 }
 
 export type Outcome =
-	| { bytes: Uint8Array; stats: Stats | undefined }
+	| { buffers: [stored: ArrayBufferLike, result: ArrayBufferLike]; stats: Stats | undefined }
 	| { error: Pick<CodecError, "code" | "message" | "codec" | "index" | "value"> };
 
 /** Marks our messages: a worker's script may post others. */

@@ -1,9 +1,11 @@
 /** Unpacking chunks in workers. */
 
+import { elementCount } from "../arrays.ts";
 import type { Fallbacks } from "../compressors/run.ts";
+import { allocate, reclaimed, recycle } from "../core/recycle.ts";
 import { CodecError, type ErrorCode } from "../errors.ts";
 import { addStats, type Cells, type Stats } from "../io/transfer.ts";
-import type { Unpacking } from "../io/unpack.ts";
+import { freshCells, type Unpacking } from "../io/unpack.ts";
 
 import { type Member, memberFor, type WorkerLike, workerFailure } from "./member.ts";
 import type { Outcome, Task } from "./messages.ts";
@@ -82,14 +84,22 @@ export async function unpackInPool(
 	const { stages } = unpacking.layout;
 	if (stages.some((stage) => stage.kind === "compressor" && fallbacks.isPreferred(stage.name)))
 		return;
-	// A copy, because the store may keep these bytes.
-	const stored = { bytes: bytes.slice(), window };
-	const outcome = await (pool as Running)[RUN]({ unpacking, stored, wantsStats: Boolean(stats) });
+	// A copy, because the store may keep these bytes. A round size suits other chunks afterwards.
+	const copy = new Uint8Array(
+		allocate(2 ** Math.ceil(Math.log2(bytes.length + 1)), false),
+		0,
+		bytes.length,
+	);
+	copy.set(bytes);
+	const result = freshCells(unpacking.resultType, elementCount(window.counts));
+	const task = { unpacking, stored: { bytes: copy, window }, result, wantsStats: Boolean(stats) };
+	const outcome = await (pool as Running)[RUN](task);
 	if ("error" in outcome) {
 		const { code, message, ...details } = outcome.error;
 		if (code === "invalid_config" || code === "wasm_unavailable") return;
 		throw new CodecError(code, message, details);
 	}
 	if (stats && outcome.stats) addStats(stats, outcome.stats);
-	return outcome.bytes;
+	recycle(reclaimed(outcome.buffers[0]));
+	return reclaimed(outcome.buffers[1]);
 }

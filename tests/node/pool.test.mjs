@@ -31,7 +31,7 @@ function watched(makeWorker, size) {
 		seen.pool = createPool(() => {
 			const worker = makeWorker(seen.workers.length).on("message", (message) => {
 				if (message === "busy") resolve();
-				if (message.outcome?.bytes) seen.decoded++;
+				if (message.outcome?.buffers) seen.decoded++;
 			});
 			seen.workers.push(worker);
 			return worker;
