@@ -5,7 +5,7 @@ import { CodecError, within } from "../errors.ts";
 import { isV2 } from "../layout/codec-list.ts";
 import { ownElements } from "../layout/layout.ts";
 import type { CfOptions, JsonObject } from "../layout/types.ts";
-import { type Parsed, toText } from "./json.ts";
+import { hasTag, type Parsed, toText } from "./json.ts";
 import { isPlain, type Shown, standIn } from "./show.ts";
 import { CORRECTED, type Source, sourceOf, withApplied, withoutApplied } from "./source.ts";
 
@@ -92,7 +92,10 @@ function deferArray(
 	const source = sourceOf(array, given, how.mayBeRounded);
 	const stored = isV2(array) ? given : array.attributes;
 	const attributes = isRecord(stored) ? withoutApplied(stored, source) : stored;
-	const document = standIn(source, optionsFor(source, how.cf), error);
+	// Attributes that zarrita's parser keeps whole are taken from the array, and need no copy here.
+	const mayBeLost = hasTag(attributes) || optionsFor(source, how.cf)?.validRange;
+	const carried = mayBeLost ? source : { array: source.array };
+	const document = standIn(carried, optionsFor(source, how.cf), error);
 	if (!isV2(array)) document.attributes = attributes;
 	return { source, array: document, attributes };
 }
@@ -123,7 +126,7 @@ function correctMembers(root: string, members: JsonObject, how: Corrector): bool
 		}
 		hasChanged ||= corrected.array !== member;
 		members[path] = corrected.array;
-		if (given !== undefined) members[attributesPath] = corrected.attributes;
+		if (given && given !== corrected.attributes) members[attributesPath] = corrected.attributes;
 	}
 	return hasChanged;
 }

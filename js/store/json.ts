@@ -97,7 +97,8 @@ export function isWrittenAsFloat(value: unknown): boolean {
 	return value !== undefined && /[.eE]/.test(literalOf(value) ?? "");
 }
 
-function hasTag(value: unknown): boolean {
+/** Whether it holds a number that `JSON.parse` would lose. */
+export function hasTag(value: unknown): boolean {
 	if (typeof value !== "object" || value === null) return literalOf(value) !== undefined;
 	return (Array.isArray(value) ? value : Object.values(value)).some(hasTag);
 }

@@ -171,7 +171,11 @@ export function isPlain(
  * read fails: a stored chunk by the private codec, and an unwritten one because zarrita cannot
  * fill int64 with null.
  */
-export function standIn(source: Source, cf: CfOptions | undefined, error?: CodecError): JsonObject {
+export function standIn(
+	source: Pick<Source, "array">,
+	cf: CfOptions | undefined,
+	error?: CodecError,
+): JsonObject {
 	const { array } = source;
 	const refusal = error && { code: error.code, message: error.message };
 	const settings = { source: { ...source, cf, isApplied: undefined }, refusal };

@@ -46,7 +46,8 @@ function carriedSource(array: JsonObject): Source | undefined {
 
 /** Whether a document was corrected with `cf`, and so needs no `.zattrs` beside it. */
 export function carriesAttributes(array: JsonObject): boolean {
-	return carriedSource(array)?.cf !== undefined;
+	const carried = carriedSource(array);
+	return Boolean(carried?.cf && carried.attributes);
 }
 
 /** Marks a corrected document. An edited copy keeps the mark, by which it is kept out of stores. */
@@ -110,7 +111,20 @@ export async function lookUp(array: ZarrArray): Promise<Source | undefined> {
 		if (!bytes || isWebPage(bytes)) continue;
 		const { value } = parseDocument(key, bytes, mayBeRounded);
 		const isArray = file === ".zarray" || value.node_type === "array";
-		if (isArray && fitsFormat(value, array)) return sourceOf(value, array.attrs, mayBeRounded);
+		if (!isArray || !fitsFormat(value, array)) continue;
+		// A stand-in needs its attributes, which an array opened with `attrs: false` does not have.
+		const isLacking =
+			file === ".zarray" &&
+			carriedSource(value) &&
+			!carriesAttributes(value) &&
+			Object.keys(array.attrs).length === 0;
+		const attributesKey = `${folderOf(array)}.zattrs`;
+		const found = isLacking && (await store.get(attributesKey));
+		return sourceOf(
+			value,
+			found ? parseDocument(attributesKey, found, mayBeRounded).value : array.attrs,
+			mayBeRounded,
+		);
 	}
 	if (failures.length > 0) throw failures[0];
 	return undefined;

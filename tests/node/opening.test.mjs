@@ -352,6 +352,7 @@ test("in a large consolidated group, an array is worked out when it is opened", 
 			[[], "float64", { _packing: CF }, [4]],
 		);
 		await assertHolds(array);
+		await assertHolds(open(zarr.root(store).resolve("a100"), { kind: "array", attrs: false }));
 		await zarr.set(array, [0], 101);
 		assert.equal(await read(array, [0]), 101);
 		assert.equal(
