@@ -143,7 +143,7 @@ test("zarr-layer", { skip }, async (t) => {
 		writeFileSync(join(site.folder, "worker.js"), recipe("Decode in workers").code);
 		const pool = `import { createPool } from "zarr-scale-offset";
 			globalThis.decoded = 0;
-			const onmessage = ({ data }) => data.outcome?.bytes && globalThis.decoded++;
+			const onmessage = ({ data }) => data.outcome?.buffers && globalThis.decoded++;
 			const pool = createPool(() => Object.assign(new Worker("worker.js"), { onmessage }));`;
 		const code = pool + listening(ZARR_LAYER).replace("{ cf:", "{ pool, cf:");
 		await build(code, ZARR_LAYER_PROBE, ["worker.js"]);

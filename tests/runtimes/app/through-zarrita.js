@@ -53,7 +53,7 @@ export async function withFallbacks() {
 /** `declined` counts the chunks that the workers handed back to this thread. */
 export async function withPool(makeWorker) {
 	const counts = { decoded: 0, declined: 0 };
-	const count = ({ outcome }) => outcome && counts[outcome.bytes ? "decoded" : "declined"]++;
+	const count = ({ outcome }) => outcome && counts[outcome.buffers ? "decoded" : "declined"]++;
 	const pool = createPool(() => {
 		const worker = makeWorker();
 		if (worker.on) worker.on("message", count);
