@@ -64,11 +64,18 @@ export function firstValue(dataType: DataType, array: NumericArray): Scalar {
 	return values[0] as Scalar;
 }
 
-/** The bytes of the code that Python stores for a blank cell. */
-export function codeOf({ elementCodecs, storedType }: Layout, { given }: Blank): Uint8Array {
+const blankCodes = new WeakMap<Blank, Uint8Array>();
+
+/** The bytes of the code that Python stores for a blank cell. They are shared, so only read them. */
+export function codeOf({ elementCodecs, storedType }: Layout, blank: Blank): Uint8Array {
+	const known = blankCodes.get(blank);
+	if (known) return known;
+	const { given } = blank;
 	const codecs = elementCodecs.slice(given.position);
 	const value = scalarOf(given.dataType, given.value);
 	const code =
 		codecs.length > 0 ? new Chain(given.dataType, codecs).scalar("encode", value) : value;
-	return elementOf(storedType, code);
+	const bytes = elementOf(storedType, code);
+	blankCodes.set(blank, bytes);
+	return bytes;
 }
