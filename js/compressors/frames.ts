@@ -113,7 +113,7 @@ function bloscFrame(bytes: Uint8Array, expected: number | undefined): Frame {
 }
 
 /** The size that the first zstd frame declares, if it does. Further frames may follow it. */
-export function zstdContentSize(bytes: Uint8Array): number | undefined {
+function zstdContentSize(bytes: Uint8Array): number | undefined {
 	if (bytes.length < 6 || viewOf(bytes).getUint32(0, true) !== 0xfd2fb528) return undefined;
 	const descriptor = bytes[4] as number;
 	const isSingleSegment = (descriptor >> 5) & 1;

@@ -46,7 +46,6 @@ export function forArray<T>(folder: string, work: () => T): T {
 const marked = (document: JsonObject) => ({ ...document, [CORRECTED]: { must_understand: false } });
 
 interface Corrected {
-	source: Source;
 	/** Each is the very object that was given, if it needs nothing. */
 	array: JsonObject;
 	attributes: unknown;
@@ -60,7 +59,7 @@ function isUnchanged(stored: JsonObject, shown: JsonObject): boolean {
 }
 
 /** @param given In v2, the attributes of `.zattrs`. */
-export function correctArray(
+function correctArray(
 	folder: string,
 	array: JsonObject,
 	given: unknown,
@@ -73,9 +72,8 @@ export function correctArray(
 		let attributes = isV2(array) ? given : array.attributes;
 		if (isRecord(attributes)) attributes = withoutApplied(attributes, source);
 		if (isRecord(attributes) && isApplied && cf) attributes = withApplied(attributes, cf);
-		if (isUnchanged(array, document)) return { source, array, attributes };
+		if (isUnchanged(array, document)) return { array, attributes };
 		return {
-			source,
 			array: marked(isV2(array) ? document : { ...document, attributes }),
 			attributes,
 		};
@@ -92,12 +90,13 @@ function deferArray(
 	const source = sourceOf(array, given, how.mayBeRounded);
 	const stored = isV2(array) ? given : array.attributes;
 	const attributes = isRecord(stored) ? withoutApplied(stored, source) : stored;
+	const cf = optionsFor(source, how.cf);
 	// Attributes that zarrita's parser keeps whole are taken from the array, and need no copy here.
-	const mayBeLost = hasTag(attributes) || optionsFor(source, how.cf)?.validRange;
+	const mayBeLost = hasTag(attributes) || cf?.validRange;
 	const carried = mayBeLost ? source : { array: source.array };
-	const document = standIn(carried, optionsFor(source, how.cf), error);
+	const document = standIn(carried, cf, error);
 	if (!isV2(array)) document.attributes = attributes;
-	return { source, array: document, attributes };
+	return { array: document, attributes };
 }
 
 /** Edits the members in place, and says whether any needed it. A bad array spares its group. */
@@ -132,7 +131,7 @@ function correctMembers(root: string, members: JsonObject, how: Corrector): bool
 }
 
 /** The members of a consolidated document, if it is one. */
-export function membersOf(key: string, value: JsonObject): JsonObject | undefined {
+function membersOf(key: string, value: JsonObject): JsonObject | undefined {
 	const holder = key.endsWith("zmetadata")
 		? value
 		: key.endsWith("zarr.json") && value.consolidated_metadata;

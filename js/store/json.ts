@@ -11,7 +11,7 @@ import { CodecError } from "../errors.ts";
 import type { JsonObject } from "../layout/types.ts";
 
 /** The largest archives have consolidated documents of a few tens of megabytes. */
-export const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
+const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
 
 const TAG = "\0number ";
 const TAG_IN_JSON = "\\u0000number ";

@@ -43,11 +43,11 @@ export interface Shown {
 
 const USUAL_CODECS: unknown[] = [BYTES, ...CHECKSUMS, ...COMPRESSORS];
 
-export function privateCodec(settings: PrivateSettings): CodecSpec {
+function privateCodec(settings: PrivateSettings): CodecSpec {
 	return { name: NUMCODECS + PRIVATE_CODEC, configuration: settings };
 }
 
-export function isUnpackedByCf({ elementCodecs }: Layout): boolean {
+function isUnpackedByCf({ elementCodecs }: Layout): boolean {
 	return elementCodecs[0]?.name === CF;
 }
 
@@ -64,7 +64,7 @@ function needsPrivateCodec(array: JsonObject, layout: Layout): boolean {
 }
 
 /** The list for one chunk: its order in memory, the private codec, and any codecs of others. */
-export function codecsFor(layout: Layout, settings: PrivateSettings): CodecSpec[] {
+function codecsFor(layout: Layout, settings: PrivateSettings): CodecSpec[] {
 	const { order, foreign = [] } = layout;
 	const isC = order.every((axis, position) => axis === position);
 	const transpose = isC ? [] : [{ name: TRANSPOSE, configuration: { order } }];
@@ -94,7 +94,7 @@ function respelled(list: unknown, inner?: CodecSpec[], indexGuard: CodecSpec[] =
 	return [{ name: SHARDING, configuration }];
 }
 
-export function hasOwnOmitted({ shard, fill }: Layout): boolean {
+function hasOwnOmitted({ shard, fill }: Layout): boolean {
 	return shard !== undefined && shard.omitted.value !== fill.value;
 }
 

@@ -29,8 +29,9 @@ export function withApplied(attributes: JsonObject, cf: CfOptions): JsonObject {
 
 /** The attributes as they are stored. */
 export function withoutApplied(attributes: JsonObject, source: Source): JsonObject {
+	if (!source.isApplied) return attributes;
 	const { [APPLIED]: applied, ...others } = attributes;
-	return source.isApplied && isRecord(applied) ? { ...others, ...applied } : attributes;
+	return isRecord(applied) ? { ...others, ...applied } : attributes;
 }
 
 function carriedSource(array: JsonObject): Source | undefined {
