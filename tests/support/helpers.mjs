@@ -79,11 +79,4 @@ export function v2Store(stored, metadata, attributes = {}) {
 	]);
 }
 
-/** Numbers in [0, 1), the same on every run. */
-export function seeded(seed) {
-	let state = seed;
-	return () => {
-		state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-		return state / 2 ** 32;
-	};
-}
+export { seeded } from "../../bench/field.mjs";
