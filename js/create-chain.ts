@@ -1,11 +1,7 @@
 /** The codecs without zarrita. */
 
-import { isChunk } from "./arrays.ts";
-import { type CodecSpec, Chain as CoreChain } from "./core/chain.ts";
-import { type ResolvedDescription, resolve } from "./describe.ts";
-import { CodecError, reading } from "./errors.ts";
-import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
-import { BYTES, isPackingCodec } from "./names.ts";
+import { isChunk } from "./base/arrays.ts";
+import { CodecError, reading } from "./base/errors.ts";
 import type {
 	ArrayOf,
 	Chunk,
@@ -16,7 +12,11 @@ import type {
 	Scalar,
 	ScalarOf,
 	TypeSpelling,
-} from "./types.ts";
+} from "./base/types.ts";
+import { type ResolvedDescription, resolve } from "./describe.ts";
+import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
+import { BYTES, isPackingCodec } from "./names.ts";
+import { type CodecSpec, Chain as CoreChain } from "./wasm/chain.ts";
 
 export interface ChainOptions<D extends TypeSpelling = TypeSpelling> {
 	dataType: D;

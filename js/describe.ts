@@ -7,14 +7,14 @@ import {
 	isNumericArray,
 	isShape,
 	typeOfArray,
-} from "./arrays.ts";
-import type { Chain } from "./core/chain.ts";
-import { call } from "./core/engine.ts";
-import { isRecord, snapshot } from "./core/snapshot.ts";
-import { CodecError, reading } from "./errors.ts";
+} from "./base/arrays.ts";
+import { CodecError, reading } from "./base/errors.ts";
+import { isRecord, snapshot } from "./base/snapshot.ts";
+import type { DataType, Scalar, TypeSpelling } from "./base/types.ts";
 import { typeName } from "./generated/core.js";
 import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
-import type { DataType, Scalar, TypeSpelling } from "./types.ts";
+import type { Chain } from "./wasm/chain.ts";
+import { call } from "./wasm/engine.ts";
 
 export interface Description {
 	shape: number[];

@@ -1,5 +1,14 @@
-export { init } from "./core/engine.ts";
-export { recycle } from "./core/recycle.ts";
+export { CodecError, type ErrorCode } from "./base/errors.ts";
+export { recycle } from "./base/recycle.ts";
+export type {
+	ArrayOf,
+	Chunk,
+	CodecMetadata,
+	DataType,
+	NumericArray,
+	Scalar,
+	ScalarOf,
+} from "./base/types.ts";
 export { type Chain, type ChainOptions, createChain } from "./create-chain.ts";
 export {
 	type DescribeOptions,
@@ -8,7 +17,6 @@ export {
 	isScalar,
 	type ResolvedDescription,
 } from "./describe.ts";
-export { CodecError, type ErrorCode } from "./errors.ts";
 export { packingOf, type StoredPacking } from "./io/packing-of.ts";
 export { read } from "./io/read.ts";
 export type { ReadOptions, ReadResult } from "./io/read-types.ts";
@@ -23,19 +31,11 @@ export {
 	type PackingRange,
 	planPacking,
 } from "./plan-packing.ts";
+export { createPool, type Pool } from "./pool/pool.ts";
 export { wrapFetch } from "./store/fetch.ts";
 export type { StoreOptions } from "./store/options.ts";
 export { type ScaleOffsetStore, withScaleOffset } from "./store/wrapper.ts";
-export type {
-	ArrayOf,
-	Chunk,
-	CodecMetadata,
-	DataType,
-	NumericArray,
-	Scalar,
-	ScalarOf,
-} from "./types.ts";
-export { createPool, type Pool } from "./workers/pool.ts";
+export { init } from "./wasm/engine.ts";
 export {
 	CastValue,
 	type CodecMeta,

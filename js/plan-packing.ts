@@ -1,13 +1,8 @@
 /** Hands data or a range to the planner in wasm. */
 
-import { isNumericArray, typeOfArray } from "./arrays.ts";
-import { readPlanned } from "./core/boundary.ts";
-import { call } from "./core/engine.ts";
-import { isRecord, snapshot } from "./core/snapshot.ts";
-import { elementsOf, stream } from "./core/stream.ts";
-import { CodecError, reading } from "./errors.ts";
-import { planBounds, scanBlock } from "./generated/core.js";
-import { BYTES } from "./names.ts";
+import { isNumericArray, typeOfArray } from "./base/arrays.ts";
+import { CodecError, reading } from "./base/errors.ts";
+import { isRecord, snapshot } from "./base/snapshot.ts";
 import type {
 	CodecMetadata,
 	DataType,
@@ -17,7 +12,12 @@ import type {
 	ScalarOf,
 	TypeOfArray,
 	TypeSpelling,
-} from "./types.ts";
+} from "./base/types.ts";
+import { planBounds, scanBlock } from "./generated/core.js";
+import { BYTES } from "./names.ts";
+import { readPlanned } from "./wasm/boundary.ts";
+import { call } from "./wasm/engine.ts";
+import { elementsOf, stream } from "./wasm/stream.ts";
 
 export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
 	dataType: D;

@@ -1,16 +1,10 @@
 /** The script of a pool's worker, in a browser or in Node. */
 
+import { CodecError } from "./base/errors.ts";
 import { NO_FALLBACKS } from "./compressors/run.ts";
-import { CodecError } from "./errors.ts";
 import { emptyStats } from "./io/transfer.ts";
 import { unpack } from "./io/unpack.ts";
-import {
-	type FromWorker,
-	type Outcome,
-	type Task,
-	TOPIC,
-	type ToWorker,
-} from "./workers/messages.ts";
+import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./pool/messages.ts";
 
 interface Port {
 	addEventListener(type: "message", listener: (event: { data?: ToWorker }) => void): void;

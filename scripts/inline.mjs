@@ -1,4 +1,4 @@
-// Writes the binary as the text that js/core/inlined.ts reads.
+// Writes the binary as the text that js/wasm/inlined.ts reads.
 
 const FIRST_CHARACTER = "#".charCodeAt(0);
 const SHORT_RANKS = 90;

@@ -1,7 +1,7 @@
 /** Drives a decoder over a frame. The result is a view of the decoder's own buffer. */
 
 import { checkWholeElements } from "../stages/reorder.ts";
-import { type Decoder, type StreamFormat, TOO_LONG, type Workspace } from "./decoder.ts";
+import { type Decoder, type StreamFormat, TOO_LONG, type Workspace } from "../wasm/decoder.ts";
 import { type Block, damaged, type Frame, MAX_CHUNK_BYTES } from "./frames.ts";
 
 /** Whether any byte from `start` up to `end` will be looked at. */

@@ -6,10 +6,10 @@
  * stream, or one for each byte of an element; each stream has its length before it.
  */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import type { Compressor } from "../layout/types.ts";
 import { viewOf } from "../stages/checksums.ts";
-import type { StreamFormat, Unshuffle } from "./decoder.ts";
+import type { StreamFormat, Unshuffle } from "../wasm/decoder.ts";
 
 /** The largest chunk that is decompressed, which is blosc's own limit. */
 export const MAX_CHUNK_BYTES = 2 ** 31 - 17;

@@ -1,10 +1,10 @@
 /** Compressors: our decoders where they serve, and otherwise the entry that was in the registry. */
 
-import { plainBytes } from "../arrays.ts";
-import { CodecError } from "../errors.ts";
+import { plainBytes } from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
 import type { Compressor } from "../layout/types.ts";
 import { shuffle } from "../stages/reorder.ts";
-import { loadDecoder } from "./decoder.ts";
+import { loadDecoder } from "../wasm/decoder.ts";
 import { decompress, type Request } from "./decompress.ts";
 import { damaged, type Frame, readFrame } from "./frames.ts";
 

@@ -1,13 +1,13 @@
 /** Finds the layout of a zarrita array, which hides its codecs. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import { appliedNames } from "../layout/cf.ts";
 import { layoutOf } from "../layout/layout.ts";
 import type { CfOptions, Layout } from "../layout/types.ts";
+import type { Pool } from "../pool/pool.ts";
 import { rebuild } from "../store/rebuild.ts";
 import { show } from "../store/show.ts";
 import { lookUp, type Source } from "../store/source.ts";
-import type { Pool } from "../workers/pool.ts";
 import { suppliedGetChunk, type ZarrArray } from "./objects.ts";
 import { type Signal, unlessAborted } from "./tasks.ts";
 

@@ -1,11 +1,11 @@
 /** The chains of a layout, and single values as elements. */
 
-import { type ArrayConstructor, bytesOf, nativeConstructor } from "../arrays.ts";
-import { Chain, type CodecSpec } from "../core/chain.ts";
-import { scalarOf, sizeOf } from "../data-types.ts";
+import { type ArrayConstructor, bytesOf, nativeConstructor } from "../base/arrays.ts";
+import { scalarOf, sizeOf } from "../base/data-types.ts";
+import type { DataType, NumericArray, Scalar } from "../base/types.ts";
 import type { Blank, Layout } from "../layout/types.ts";
 import { CONVERT } from "../names.ts";
-import type { DataType, NumericArray, Scalar } from "../types.ts";
+import { Chain, type CodecSpec } from "../wasm/chain.ts";
 
 const convertFrom = (dataType: DataType): CodecSpec => ({
 	name: CONVERT,

@@ -1,10 +1,10 @@
 /** zarrita's `getChunk`, built on a layout. */
 
-import { elementCount, nativeConstructor, stridesOf } from "../arrays.ts";
-import { naming } from "../errors.ts";
+import { elementCount, nativeConstructor, stridesOf } from "../base/arrays.ts";
+import { naming } from "../base/errors.ts";
+import type { Chunk } from "../base/types.ts";
 import type { Blank, Layout } from "../layout/types.ts";
-import type { Chunk } from "../types.ts";
-import { type Pool, unpackInPool } from "../workers/pool.ts";
+import { type Pool, unpackInPool } from "../pool/pool.ts";
 import { registeredFallbacks } from "../zarrita/registration.ts";
 import { chunkIn, keyOf, type Store } from "./objects.ts";
 import { fetchIndex, fetchSpan, type Index, innerGrid, type Sharded } from "./shard.ts";

@@ -1,9 +1,9 @@
 /** Stores and arrays as zarrita shows them, and the objects that hold an array's chunks. */
 
-import { plainBytes } from "../arrays.ts";
+import { plainBytes } from "../base/arrays.ts";
+import type { Chunk } from "../base/types.ts";
 import type { Layout } from "../layout/types.ts";
 import { PRIVATE_CODEC } from "../names.ts";
-import type { Chunk } from "../types.ts";
 
 export type Bytes = Uint8Array | undefined;
 export type ByteRange = { offset: number; length: number } | { suffixLength: number };

@@ -1,11 +1,11 @@
 /** One chunk or shard, from the caller's values and what it held before to its new bytes. */
 
-import { aligned, bytesOf, elementCount, stridesOf, typeOfArray } from "../arrays.ts";
-import { sizeOf } from "../data-types.ts";
-import { CodecError, within } from "../errors.ts";
+import { aligned, bytesOf, elementCount, stridesOf, typeOfArray } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import { CodecError, within } from "../base/errors.ts";
+import type { NumericArray } from "../base/types.ts";
 import type { Blank, Layout, Stage } from "../layout/types.ts";
 import { checkLength, decodeStages, encodeStages } from "../stages/run.ts";
-import type { NumericArray } from "../types.ts";
 import { registeredFallbacks } from "../zarrita/registration.ts";
 import { carrierOf, chainOf, codeOf } from "./chains.ts";
 import { allocateResult } from "./result.ts";

@@ -1,8 +1,8 @@
 /** What a shader needs to unpack an array's codes. */
 
+import type { DataType, Scalar } from "../base/types.ts";
 import type { Layout } from "../layout/types.ts";
 import { CAST_VALUE, CF, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { DataType, Scalar } from "../types.ts";
 import { accessTo } from "./access.ts";
 import { chainOf } from "./chains.ts";
 import type { ZarrArray } from "./objects.ts";

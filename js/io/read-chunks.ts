@@ -1,8 +1,15 @@
 /** `read` through an array's own `getChunk`, where we cannot go to its store ourselves. */
 
-import { bytesOf, checkArray, elementCount, isChunk, stridesOf, typeOfArray } from "../arrays.ts";
-import { CodecError, within } from "../errors.ts";
-import type { Chunk, DataType } from "../types.ts";
+import {
+	bytesOf,
+	checkArray,
+	elementCount,
+	isChunk,
+	stridesOf,
+	typeOfArray,
+} from "../base/arrays.ts";
+import { CodecError, within } from "../base/errors.ts";
+import type { Chunk, DataType } from "../base/types.ts";
 import { carrierOf } from "./chains.ts";
 import { folderOf } from "./objects.ts";
 import type { Reading, ReadOptions } from "./read-types.ts";

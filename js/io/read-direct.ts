@@ -1,11 +1,11 @@
 /** `read` by an array's layout: the requests to its store, and where each chunk goes. */
 
-import { stridesOf } from "../arrays.ts";
-import { recycle } from "../core/recycle.ts";
-import { sizeOf } from "../data-types.ts";
-import { naming } from "../errors.ts";
+import { stridesOf } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import { naming } from "../base/errors.ts";
+import { recycle } from "../base/recycle.ts";
 import type { Blank } from "../layout/types.ts";
-import { type Pool, unpackInPool } from "../workers/pool.ts";
+import { type Pool, unpackInPool } from "../pool/pool.ts";
 import { registeredFallbacks } from "../zarrita/registration.ts";
 import { chunkIn, folderOf, keyOf, type Store } from "./objects.ts";
 import type { Reading } from "./read-types.ts";

@@ -8,8 +8,8 @@ import type {
 	NumericArray,
 	Scalar,
 	ScalarOf,
-} from "../types.ts";
-import type { Pool } from "../workers/pool.ts";
+} from "../base/types.ts";
+import type { Pool } from "../pool/pool.ts";
 import type { ZarrArray } from "./objects.ts";
 import type { Piece, Range, Selection } from "./selection.ts";
 import type { TaskOptions, Tasks } from "./tasks.ts";

@@ -1,11 +1,11 @@
 /** `read`: from stored bytes straight into the caller's buffer. */
 
-import { bytesOf } from "../arrays.ts";
-import { isNumeric } from "../data-types.ts";
-import { CodecError, reading } from "../errors.ts";
+import { bytesOf } from "../base/arrays.ts";
+import { isNumeric } from "../base/data-types.ts";
+import { CodecError, reading } from "../base/errors.ts";
+import type { Chunk, DataType, NumericArray } from "../base/types.ts";
 import type { Layout } from "../layout/types.ts";
-import type { Chunk, DataType, NumericArray } from "../types.ts";
-import { checkPool } from "../workers/pool.ts";
+import { checkPool } from "../pool/pool.ts";
 import { accessTo } from "./access.ts";
 import { chainOf, firstValue } from "./chains.ts";
 import type { ZarrArray } from "./objects.ts";

@@ -9,9 +9,9 @@ import {
 	nativeConstructor,
 	stridesOf,
 	typeOfArray,
-} from "../arrays.ts";
-import { CodecError } from "../errors.ts";
-import type { Chunk, DataType, NumericArray } from "../types.ts";
+} from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Chunk, DataType, NumericArray } from "../base/types.ts";
 import { carrierOf } from "./chains.ts";
 
 function refuse(message: string): never {

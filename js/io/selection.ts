@@ -1,6 +1,6 @@
 /** zarrita's selections, and how one falls on a grid of chunks. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 
 export interface Slice {
 	start: number | null;

@@ -1,8 +1,8 @@
 /** A shard: the index of its inner chunks, fetching some of them, and putting one together. */
 
-import { bytesOf, elementCount, plainBytes, stridesOf } from "../arrays.ts";
+import { bytesOf, elementCount, plainBytes, stridesOf } from "../base/arrays.ts";
+import { CodecError, naming } from "../base/errors.ts";
 import { NO_FALLBACKS } from "../compressors/run.ts";
-import { CodecError, naming } from "../errors.ts";
 import type { Layout, Shard } from "../layout/types.ts";
 import { SHARDING } from "../names.ts";
 import { decodeStages, encodeStages } from "../stages/run.ts";

@@ -1,7 +1,7 @@
 /** Running many requests, a few at a time, until one fails or the caller aborts. */
 
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 
 /** As much of `AbortSignal` as is used here, for programs without the DOM's types. */
 export interface Signal {

@@ -1,11 +1,11 @@
 /** Takes the cells of one window to another, through a chain, a block at a time. */
 
-import { aligned, constructorOf, elementCount } from "../arrays.ts";
-import type { Chain } from "../core/chain.ts";
-import { blocks, call } from "../core/engine.ts";
-import { measureBlock } from "../core/stats.ts";
-import { sizeOf } from "../data-types.ts";
-import type { Scalar } from "../types.ts";
+import { aligned, constructorOf, elementCount } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import type { Scalar } from "../base/types.ts";
+import type { Chain } from "../wasm/chain.ts";
+import { blocks, call } from "../wasm/engine.ts";
+import { measureBlock } from "../wasm/stats.ts";
 import { denseWindow, type Lanes, lanesOf, move, Walk, type Window } from "./window.ts";
 
 export interface Cells {

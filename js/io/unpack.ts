@@ -1,12 +1,12 @@
 /** One chunk, from its stored bytes to the selected cells of a result. */
 
-import { elementCount } from "../arrays.ts";
+import { elementCount } from "../base/arrays.ts";
+import { scalarOf, sizeOf } from "../base/data-types.ts";
+import { allocate } from "../base/recycle.ts";
+import type { DataType } from "../base/types.ts";
 import type { Fallbacks } from "../compressors/run.ts";
-import { allocate } from "../core/recycle.ts";
-import { scalarOf, sizeOf } from "../data-types.ts";
 import type { Blank, Layout } from "../layout/types.ts";
 import { checkLength, decodeStages } from "../stages/run.ts";
-import type { DataType } from "../types.ts";
 import { chainOf, codeOf, conversion, elementOf } from "./chains.ts";
 import { type Cells, convertCells, copyCells, elementAt, type Stats } from "./transfer.ts";
 import { denseWindow, overlapTest, type Window } from "./window.ts";

@@ -1,6 +1,6 @@
 /** A window is a block of cells in a typed array. This walks through one, and copies between two. */
 
-import { aligned } from "../arrays.ts";
+import { aligned } from "../base/arrays.ts";
 import type { Piece } from "./selection.ts";
 
 export interface Window {

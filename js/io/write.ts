@@ -1,11 +1,11 @@
 /** `write`: from the caller's values to stored chunks and shards. */
 
-import { plainBytes } from "../arrays.ts";
-import { isNumeric } from "../data-types.ts";
-import { CodecError, naming, reading } from "../errors.ts";
+import { plainBytes } from "../base/arrays.ts";
+import { isNumeric } from "../base/data-types.ts";
+import { CodecError, naming, reading } from "../base/errors.ts";
+import type { Chunk, NumericArray, Scalar } from "../base/types.ts";
 import { isOwnCodec } from "../layout/lower.ts";
 import type { Layout } from "../layout/types.ts";
-import type { Chunk, NumericArray, Scalar } from "../types.ts";
 import { accessTo } from "./access.ts";
 import { chunkIn, folderOf, keyOf, type Store, type ZarrArray } from "./objects.ts";
 import { covers, packChunk, packShard } from "./pack.ts";

@@ -1,9 +1,9 @@
 /** What the cells of a chunk that is not stored hold. */
 
-import { Chain, type CodecSpec } from "../core/chain.ts";
-import { type Spelled, scalarOf, spell } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
-import type { DataType, Scalar } from "../types.ts";
+import { type Spelled, scalarOf, spell } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import type { DataType, Scalar } from "../base/types.ts";
+import { Chain, type CodecSpec } from "../wasm/chain.ts";
 import type { Blank } from "./types.ts";
 
 /** Python reads a float's fill value with `float`, which takes these in any letter case. */

@@ -1,10 +1,10 @@
 /** An array's CF attributes, as the configuration of the codec that applies them. */
 
-import { unpackedByCf } from "../core/cf.ts";
-import type { CodecSpec } from "../core/chain.ts";
-import { type Spelled, spell } from "../data-types.ts";
+import { type Spelled, spell } from "../base/data-types.ts";
+import type { DataType } from "../base/types.ts";
 import { CF } from "../names.ts";
-import type { DataType } from "../types.ts";
+import { unpackedByCf } from "../wasm/cf.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import { isV2 } from "./codec-list.ts";
 import type { CfOptions, Documents, JsonObject } from "./types.ts";
 

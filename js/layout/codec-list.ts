@@ -1,9 +1,9 @@
 /** Reading the list of codecs in a v2 or v3 document. */
 
-import type { CodecSpec } from "../core/chain.ts";
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import { NUMCODECS, SHARDING, shortName, TRANSPOSE } from "../names.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import type { JsonObject } from "./types.ts";
 
 /** Far more than any real array has. */

@@ -1,11 +1,11 @@
 /** Makes an array's layout from its v2 or v3 documents. */
 
-import { isShape } from "../arrays.ts";
-import { Chain, type CodecSpec } from "../core/chain.ts";
-import { isRecord } from "../core/snapshot.ts";
-import { type Elements, elementsOf, isNumeric } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { isShape } from "../base/arrays.ts";
+import { type Elements, elementsOf, isNumeric } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import { SHARDING } from "../names.ts";
+import { Chain, type CodecSpec } from "../wasm/chain.ts";
 import { omittedBlank, readFillValue } from "./blanks.ts";
 import { unpackingOf } from "./cf.ts";
 import { codecsOf, codecsOfV2, isV2, settingsOf, splitAtShard } from "./codec-list.ts";

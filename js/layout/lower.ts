@@ -1,9 +1,9 @@
 /** Lowers codecs to stages. */
 
-import type { CodecSpec } from "../core/chain.ts";
-import { isRecord } from "../core/snapshot.ts";
-import { type Elements, elementsOf, sizeOf } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { type Elements, elementsOf, sizeOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
+import type { DataType } from "../base/types.ts";
 import {
 	BYTE_CODECS,
 	BYTES,
@@ -17,7 +17,7 @@ import {
 	TRANSPOSE,
 	TYPED_FILTERS,
 } from "../names.ts";
-import type { DataType } from "../types.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import { settingsOf } from "./codec-list.ts";
 import type { Compressor, Stage } from "./types.ts";
 

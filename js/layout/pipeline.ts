@@ -1,10 +1,10 @@
 /** What a list of codecs does to a chunk: its order in memory, its codes, and their stages. */
 
-import { elementCount } from "../arrays.ts";
-import type { CodecSpec } from "../core/chain.ts";
-import type { Elements } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { elementCount } from "../base/arrays.ts";
+import type { Elements } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
 import { BYTES, shortName, TRANSPOSE } from "../names.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import { settingsOf } from "./codec-list.ts";
 import { isOwnCodec, isTyped, Lowering } from "./lower.ts";
 import type { Layout } from "./types.ts";

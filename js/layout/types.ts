@@ -1,9 +1,9 @@
 /** A layout: all that reading or writing an array takes, as data that survives JSON. */
 
-import type { CodecSpec } from "../core/chain.ts";
-import type { Spelled } from "../data-types.ts";
+import type { Spelled } from "../base/data-types.ts";
+import type { DataType } from "../base/types.ts";
 import type { CHECKSUMS, COMPRESSORS } from "../names.ts";
-import type { DataType } from "../types.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 
 export type JsonObject = Record<string, unknown>;
 

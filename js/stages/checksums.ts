@@ -1,6 +1,6 @@
 /** crc32c and fletcher32. They are not in wasm, because a plain sharded array reads without it. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import { CHECKSUM_LENGTH } from "../layout/lower.ts";
 import type { Stage } from "../layout/types.ts";
 

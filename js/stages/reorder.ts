@@ -1,6 +1,6 @@
 /** The stages that only move bytes. After a compressor, its decoder unshuffles with SIMD instead. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 
 export function checkWholeElements(length: number, size: number, codec: string): void {
 	if (length % size === 0) return;

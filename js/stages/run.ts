@@ -1,12 +1,12 @@
 /** Runs a chunk through its stages. */
 
-import { aligned, bytesOf, constructorOf } from "../arrays.ts";
+import { aligned, bytesOf, constructorOf } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
 import { compress, decompressorFor, type Fallbacks, type Wanted } from "../compressors/run.ts";
-import { Chain } from "../core/chain.ts";
-import { runDelta } from "../core/delta.ts";
-import { sizeOf } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
 import type { Stage } from "../layout/types.ts";
+import { Chain } from "../wasm/chain.ts";
+import { runDelta } from "../wasm/delta.ts";
 import { addChecksum, verifyChecksum } from "./checksums.ts";
 import { checkWholeElements, shuffle, swapBytes } from "./reorder.ts";
 

@@ -1,6 +1,6 @@
 /** The requests that `wrapFetch` makes for itself, each beside one that it was given. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import type { ByteRange, Bytes } from "../io/objects.ts";
 
 export type Fetch = (input: RequestInfo | URL, init?: RequestInit) => Promise<Response>;

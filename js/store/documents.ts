@@ -1,7 +1,7 @@
 /** Corrects metadata documents: an array's own, its attributes, and a consolidated group's. */
 
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError, within } from "../errors.ts";
+import { CodecError, within } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import { isV2 } from "../layout/codec-list.ts";
 import { ownElements } from "../layout/layout.ts";
 import type { CfOptions, JsonObject } from "../layout/types.ts";

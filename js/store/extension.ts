@@ -1,16 +1,16 @@
 /** The wrapper's array extension: it gives each array that zarrita opens its layout. */
 
-import { bytesOf, checkArray, nativeConstructor } from "../arrays.ts";
-import { Chain } from "../core/chain.ts";
-import { CodecError } from "../errors.ts";
+import { bytesOf, checkArray, nativeConstructor } from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Chunk } from "../base/types.ts";
 import { OPENED, type Opened } from "../io/access.ts";
 import { createGetChunk } from "../io/get-chunk.ts";
 import { folderOf, type Store, suppliedGetChunk, type ZarrArray } from "../io/objects.ts";
 import { conventionOf } from "../io/packing-of.ts";
 import { isV2 } from "../layout/codec-list.ts";
 import type { CfOptions, Layout } from "../layout/types.ts";
-import type { Chunk } from "../types.ts";
-import type { Pool } from "../workers/pool.ts";
+import type { Pool } from "../pool/pool.ts";
+import { Chain } from "../wasm/chain.ts";
 import { isRegistered } from "../zarrita/registration.ts";
 import { forArray, optionsFor } from "./documents.ts";
 import type { Options } from "./options.ts";

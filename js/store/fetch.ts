@@ -1,6 +1,6 @@
 /** The wrapper as a `fetch`, for libraries that build their own store. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import { chunkFetcher } from "../io/get-chunk.ts";
 import { NO_CHUNK } from "../io/objects.ts";
 import type { Layout } from "../layout/types.ts";

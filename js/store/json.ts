@@ -5,9 +5,9 @@
  * a tagged string, which `toText` turns back and `untagged` spells as Rust reads it.
  */
 
-import { isRecord } from "../core/snapshot.ts";
-import { type Spelled, spell } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { type Spelled, spell } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import type { JsonObject } from "../layout/types.ts";
 
 /** The largest archives have consolidated documents of a few tens of megabytes. */

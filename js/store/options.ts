@@ -1,9 +1,9 @@
 /** The options of `withScaleOffset` and `wrapFetch`. */
 
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError, reading } from "../errors.ts";
+import { CodecError, reading } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import type { CfOptions } from "../layout/types.ts";
-import { checkPool, type Pool } from "../workers/pool.ts";
+import { checkPool, type Pool } from "../pool/pool.ts";
 
 export interface StoreOptions {
 	/** Unpacks arrays by their CF attributes, as xarray does. */

@@ -1,6 +1,6 @@
 /** Making zarrita's arrays without importing zarrita. */
 
-import { scalarOf } from "../data-types.ts";
+import { scalarOf } from "../base/data-types.ts";
 import type { ZarrArray } from "../io/objects.ts";
 import type { CfOptions } from "../layout/types.ts";
 import { metadataOf, type Shown } from "./show.ts";

@@ -3,11 +3,10 @@
  * That serves `zarr.set`, and readers that have only the documents.
  */
 
-import { Float16 } from "../arrays.ts";
-import type { CodecSpec } from "../core/chain.ts";
-import { isRecord } from "../core/snapshot.ts";
-import { numpySpelling } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { Float16 } from "../base/arrays.ts";
+import { numpySpelling } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import { appliedNames, DIMENSIONS } from "../layout/cf.ts";
 import { codecsOf, codecsOfV2, isV2, settingsOf, splitAtShard } from "../layout/codec-list.ts";
 import { chunkCodecs, layoutOf, ownElements } from "../layout/layout.ts";
@@ -25,6 +24,7 @@ import {
 	shortName,
 	TRANSPOSE,
 } from "../names.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import type { PrivateSettings } from "../zarrita/private-codec.ts";
 import { looksRewritten } from "../zarrita/rewritten-filter.ts";
 import { fillValueInJson } from "./json.ts";

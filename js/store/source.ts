@@ -1,6 +1,6 @@
 /** What an array's metadata says in the store, whether or not a wrapper has corrected it since. */
 
-import { isRecord } from "../core/snapshot.ts";
+import { isRecord } from "../base/snapshot.ts";
 import { folderOf, type Store, type ZarrArray } from "../io/objects.ts";
 import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, pick, VALID_RANGE } from "../layout/cf.ts";
 import { isV2 } from "../layout/codec-list.ts";

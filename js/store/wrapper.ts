@@ -1,7 +1,7 @@
 /** A store that shows zarrita corrected metadata, and never changes what is stored. */
 
-import { plainBytes } from "../arrays.ts";
-import { CodecError } from "../errors.ts";
+import { plainBytes } from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
 import type { ByteRange, Bytes, Store, ZarrArray } from "../io/objects.ts";
 import { ACTIVITY, activityOf } from "../io/turns.ts";
 import { keepingCodes } from "../zarrita/keep-codes.ts";

@@ -1,7 +1,7 @@
 /** Keeps corrected metadata out of the store, where it would change what an array means. */
 
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import type { Bytes } from "../io/objects.ts";
 import { PRIVATE_CODEC } from "../names.ts";
 import { parseDocument } from "./json.ts";

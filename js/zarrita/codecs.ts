@@ -1,10 +1,10 @@
 /** The codec classes, in zarrita's interface. Used by hand, each does its own step and no more. */
 
-import { Float16 } from "../arrays.ts";
-import { Chain, type CodecSpec } from "../core/chain.ts";
-import { CodecError, reading } from "../errors.ts";
+import { Float16 } from "../base/arrays.ts";
+import { CodecError, reading } from "../base/errors.ts";
+import type { Chunk, CodecMetadata, Direction } from "../base/types.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { Chunk, CodecMetadata, Direction } from "../types.ts";
+import { Chain, type CodecSpec } from "../wasm/chain.ts";
 
 /** What zarrita knows about a chunk at one point of its pipeline. */
 export interface CodecMeta {

@@ -10,11 +10,11 @@ import {
 	Float16,
 	nativeConstructor,
 	plainBytes,
-} from "../arrays.ts";
+} from "../base/arrays.ts";
+import { type Elements, elementsOf, isNumeric, sizeOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Chunk, DataType } from "../base/types.ts";
 import type { Loader } from "../compressors/run.ts";
-import type { CodecSpec } from "../core/chain.ts";
-import { type Elements, elementsOf, isNumeric, sizeOf } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
 import { carrierOf } from "../io/chains.ts";
 import { codecsOf, settingsOf } from "../layout/codec-list.ts";
 import {
@@ -29,7 +29,7 @@ import type { Stage } from "../layout/types.ts";
 import { BYTES, isPackingCodec, shortName } from "../names.ts";
 import { checkWholeElements } from "../stages/reorder.ts";
 import { decodeStages, encodeStages, runFilter } from "../stages/run.ts";
-import type { Chunk, DataType } from "../types.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import { type CodecMeta, showingType, truthOf } from "./codecs.ts";
 import { mayBeV2 } from "./rewritten-filter.ts";
 

@@ -5,16 +5,16 @@
  * a note on the bytes, and `set` hands it what is stored.
  */
 
-import { aligned, bytesOf, constructorOf } from "../arrays.ts";
-import { sizeOf } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { aligned, bytesOf, constructorOf } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import type { NumericArray } from "../base/types.ts";
 import { chainOf } from "../io/chains.ts";
 import { type Bytes, chunkIn } from "../io/objects.ts";
 import { lanesOf } from "../io/window.ts";
 import type { Layout } from "../layout/types.ts";
 import { CF } from "../names.ts";
 import { checkLength, decodeStages, encodeStages } from "../stages/run.ts";
-import type { NumericArray } from "../types.ts";
 import { registeredFallbacks } from "./registration.ts";
 
 const NOTE = Symbol("values");

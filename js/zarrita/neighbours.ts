@@ -1,9 +1,9 @@
 /** Neighbouring codecs of ours in one zarrita pipeline, fused into one pass. */
 
-import type { CodecSpec } from "../core/chain.ts";
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Chunk } from "../base/types.ts";
 import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { Chunk } from "../types.ts";
+import type { CodecSpec } from "../wasm/chain.ts";
 import { type CodecMeta, ElementCodec } from "./codecs.ts";
 import { bigEndianFilter, rewrittenFilter } from "./rewritten-filter.ts";
 

@@ -4,12 +4,12 @@
  * does the work of all.
  */
 
-import { elementsOf } from "../data-types.ts";
-import { CodecError } from "../errors.ts";
+import { elementsOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Chunk } from "../base/types.ts";
 import { settingsOf } from "../layout/codec-list.ts";
 import { isByteCodec } from "../layout/lower.ts";
 import { BYTES, LEGACY } from "../names.ts";
-import type { Chunk } from "../types.ts";
 import type { CodecMeta } from "./codecs.ts";
 import { Neighbours } from "./neighbours.ts";
 import { type Registry, replacedBy } from "./registration.ts";

@@ -1,7 +1,8 @@
 /** The codec of corrected metadata. It gives zarrita's pipeline what the layout says. */
 
-import { bytesOf, checkChunk } from "../arrays.ts";
-import { CodecError, type ErrorCode } from "../errors.ts";
+import { bytesOf, checkChunk } from "../base/arrays.ts";
+import { CodecError, type ErrorCode } from "../base/errors.ts";
+import type { Chunk } from "../base/types.ts";
 import { chainOf } from "../io/chains.ts";
 import { wholeChunk } from "../io/get-chunk.ts";
 import { chunkIn } from "../io/objects.ts";
@@ -9,7 +10,6 @@ import { OMITTED } from "../io/shard.ts";
 import type { Layout } from "../layout/types.ts";
 import { SHARDING } from "../names.ts";
 import { encodeStages } from "../stages/run.ts";
-import type { Chunk } from "../types.ts";
 import { type CodecMeta, ElementCodec, refuseOldZarrita } from "./codecs.ts";
 import { mayChangeCodes, withNote } from "./keep-codes.ts";
 import { registeredFallbacks } from "./registration.ts";

@@ -1,8 +1,8 @@
 /** Puts this package's entries in zarrita's registry. */
 
+import { CodecError, reading } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import type { Loader } from "../compressors/run.ts";
-import { isRecord } from "../core/snapshot.ts";
-import { CodecError, reading } from "../errors.ts";
 import {
 	BYTE_CODECS,
 	CAST_VALUE,

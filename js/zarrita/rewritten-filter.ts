@@ -3,9 +3,9 @@
  * looks in the registry. Their arithmetic differs, so the rewritten chain must be recognised.
  */
 
-import { Chain, type CodecSpec } from "../core/chain.ts";
 import { settingsOf } from "../layout/codec-list.ts";
 import { BYTES, CAST_VALUE, NUMCODECS, SCALE_OFFSET, TRANSPOSE } from "../names.ts";
+import { Chain, type CodecSpec } from "../wasm/chain.ts";
 import type { CodecMeta } from "./codecs.ts";
 
 /** zarr-python would leave the default rounding out. */

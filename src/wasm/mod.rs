@@ -1,7 +1,7 @@
 //! The boundary with JavaScript. Failures are thrown as plain data for the adapter to dress.
 //!
 //! Results cross as tuples, because field names would bring a hash table into the binary.
-//! js/core/boundary.ts alone reads them.
+//! js/wasm/boundary.ts alone reads them.
 //!
 //! No export returns a bare `JsValue`. V8 inlines such a call, and Node 20 aborts if its caller is
 //! deoptimised meanwhile. A `Result` crosses as several values, and is not inlined.

@@ -1,4 +1,4 @@
-// What js/core offers the rest of the adapter. The rules about numbers are tested in tests/rust.
+// What js/wasm offers the rest of the adapter. The rules about numbers are tested in tests/rust.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -10,7 +10,7 @@ const modules = ["cf", "chain", "delta", "engine", "stats"];
 const { outputFiles } = await build({
 	stdin: {
 		contents: modules.map((name) => `export * from "./${name}.ts";`).join(""),
-		resolveDir: fileURLToPath(new URL("../../js/core", import.meta.url)),
+		resolveDir: fileURLToPath(new URL("../../js/wasm", import.meta.url)),
 	},
 	bundle: true,
 	format: "esm",

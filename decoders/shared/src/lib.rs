@@ -1,7 +1,7 @@
 //! What every decoder's module has beside its decompressor: one reused buffer, and unshuffling.
 //!
 //! JavaScript copies compressed bytes into the buffer, names parts of it by their offsets, and
-//! reads the result in place. `js/compressors/decoder.ts` is the other side.
+//! reads the result in place. `js/wasm/decoder.ts` is the other side.
 
 #![no_std]
 

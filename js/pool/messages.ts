@@ -1,6 +1,6 @@
 /** What passes between a pool and its workers. */
 
-import type { CodecError } from "../errors.ts";
+import type { CodecError } from "../base/errors.ts";
 import type { Cells, Stats } from "../io/transfer.ts";
 import type { Unpacking } from "../io/unpack.ts";
 

@@ -1,6 +1,6 @@
 /** One worker of a pool, Web or Node, and the tasks that it owes an answer. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
 import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./messages.ts";
 
 /** A Web Worker, or a worker of `node:worker_threads`. */

@@ -1,7 +1,7 @@
+import { snapshot } from "../base/snapshot.ts";
 import { unpackedByCf as unpacked } from "../generated/core.js";
 import { readUnpacked, type Unpacked } from "./boundary.ts";
 import { call } from "./engine.ts";
-import { snapshot } from "./snapshot.ts";
 
 /** What the "cf" codec with this configuration decodes to, or undefined if it changes nothing. */
 export function unpackedByCf(configuration: unknown): Unpacked | undefined {

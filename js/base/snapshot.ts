@@ -3,7 +3,7 @@
  * and read it again later. Whatever cannot be valid is cut short, for Rust to refuse by name.
  */
 
-import { CodecError, reading } from "../errors.ts";
+import { CodecError, reading } from "./errors.ts";
 
 const MAX_DEPTH = 7;
 const MAX_LIST = 65_536;

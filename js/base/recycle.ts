@@ -1,6 +1,6 @@
 /** Result buffers, and their reuse: touching fresh memory can cost more than the arithmetic. */
 
-import { isChunk, isNumericArray } from "../arrays.ts";
+import { isChunk, isNumericArray } from "./arrays.ts";
 
 const POOL_BYTES = 64 * 1024 * 1024;
 /** What even the smallest buffer counts for, so that their number is bounded too. */

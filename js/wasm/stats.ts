@@ -1,5 +1,5 @@
+import type { DataType } from "../base/types.ts";
 import { measureBlock as measure } from "../generated/core.js";
-import type { DataType } from "../types.ts";
 import { readStats, type Stats } from "./boundary.ts";
 import { call } from "./engine.ts";
 

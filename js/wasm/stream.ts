@@ -1,7 +1,7 @@
 /** Streams an array through wasm's fixed blocks. */
 
-import { bytesOf } from "../arrays.ts";
-import type { NumericArray, Scalar } from "../types.ts";
+import { bytesOf } from "../base/arrays.ts";
+import type { NumericArray, Scalar } from "../base/types.ts";
 import { blocks, call } from "./engine.ts";
 
 interface Elements {

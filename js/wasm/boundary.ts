@@ -1,9 +1,9 @@
 /** Gives names to what crosses from Rust as tuples. src/wasm/mod.rs writes them. */
 
-import type { TypeInfo } from "../arrays.ts";
-import type { ErrorCode } from "../errors.ts";
+import type { TypeInfo } from "../base/arrays.ts";
+import type { ErrorCode } from "../base/errors.ts";
+import type { DataType, Scalar } from "../base/types.ts";
 import { Direction as WasmDirection } from "../generated/core.js";
-import type { DataType, Scalar } from "../types.ts";
 
 /**
  * "encode" is for a caller that decodes a chunk, edits it and encodes all of it, as zarrita does.

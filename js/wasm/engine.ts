@@ -1,9 +1,9 @@
 /** The one wasm instance, made on first use, and the errors that come out of it. */
 
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Scalar } from "../base/types.ts";
 import * as binary from "../generated/binary.ts";
 import { blockAddress, blockBytes, initSync } from "../generated/core.js";
-import type { Scalar } from "../types.ts";
 import { readFailure } from "./boundary.ts";
 import { inlinedBytes } from "./inlined.ts";
 

@@ -12,10 +12,12 @@ import {
 	constructorOf,
 	overlap,
 	type TypeInfo,
-} from "../arrays.ts";
-import { CodecError } from "../errors.ts";
+} from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
+import { allocate } from "../base/recycle.ts";
+import { snapshot } from "../base/snapshot.ts";
+import type { Chunk, CodecMetadata, NumericArray, Scalar } from "../base/types.ts";
 import { ChainHandle, canonicalCodecs, heapBytes } from "../generated/core.js";
-import type { Chunk, CodecMetadata, NumericArray, Scalar } from "../types.ts";
 import {
 	type ChainDirection,
 	DIRECTIONS,
@@ -25,8 +27,6 @@ import {
 	type Summary,
 } from "./boundary.ts";
 import { call } from "./engine.ts";
-import { allocate } from "./recycle.ts";
-import { snapshot } from "./snapshot.ts";
 import { elementsOf, stream } from "./stream.ts";
 
 export type { ChainDirection };

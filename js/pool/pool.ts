@@ -1,9 +1,9 @@
 /** Unpacking chunks in workers. */
 
-import { elementCount } from "../arrays.ts";
+import { elementCount } from "../base/arrays.ts";
+import { CodecError, type ErrorCode } from "../base/errors.ts";
+import { allocate, reclaimed, recycle } from "../base/recycle.ts";
 import type { Fallbacks } from "../compressors/run.ts";
-import { allocate, reclaimed, recycle } from "../core/recycle.ts";
-import { CodecError, type ErrorCode } from "../errors.ts";
 import { addStats, type Cells, type Stats } from "../io/transfer.ts";
 import { freshCells, type Unpacking } from "../io/unpack.ts";
 

@@ -1,7 +1,7 @@
 /** The decoders' wasm modules, each loaded when it is first needed. `decoders/` is the other side. */
 
-import { type Inlined, inlinedBytes } from "../core/inlined.ts";
-import { CodecError } from "../errors.ts";
+import { CodecError } from "../base/errors.ts";
+import { type Inlined, inlinedBytes } from "./inlined.ts";
 
 export type StreamFormat = "lz4" | "zstd" | "zlib" | "gzip";
 

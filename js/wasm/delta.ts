@@ -1,9 +1,9 @@
 /** numcodecs' delta filter. */
 
-import { constructorOf } from "../arrays.ts";
-import { CodecError } from "../errors.ts";
+import { constructorOf } from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
+import type { Direction, TypeSpelling } from "../base/types.ts";
 import { DeltaHandle, typeInfo } from "../generated/core.js";
-import type { Direction, TypeSpelling } from "../types.ts";
 import { DIRECTIONS, readType } from "./boundary.ts";
 import { call } from "./engine.ts";
 import { stream } from "./stream.ts";
