@@ -6,6 +6,7 @@ import type {
 	ArrayOf,
 	Chunk,
 	CodecMetadata,
+	CodecSpec,
 	DataType,
 	Direction,
 	NumericArray,
@@ -13,10 +14,10 @@ import type {
 	ScalarOf,
 	TypeSpelling,
 } from "./base/types.ts";
-import { type ResolvedDescription, resolve } from "./describe.ts";
-import { codecsOf, splitAtShard } from "./layout/codec-list.ts";
-import { BYTES, isPackingCodec } from "./names.ts";
-import { type CodecSpec, Chain as CoreChain } from "./wasm/chain.ts";
+import { BYTES, isPackingCodec } from "./codecs/names.ts";
+import { codecsOf, splitAtShard } from "./metadata/codec-list.ts";
+import { type ResolvedDescription, resolve } from "./metadata/describe.ts";
+import { ElementChain } from "./wasm/chain.ts";
 
 export interface ChainOptions<D extends TypeSpelling = TypeSpelling> {
 	dataType: D;
@@ -26,7 +27,7 @@ export interface ChainOptions<D extends TypeSpelling = TypeSpelling> {
 }
 
 /** Converts a typed array, a chunk or a scalar, and returns the same form. */
-interface Convert<To> {
+export interface Convert<To> {
 	(scalar: Scalar): ScalarOf<To>;
 	(array: NumericArray): ArrayOf<To>;
 	<Out extends NumericArray>(array: NumericArray, out: Out): Out;
@@ -63,7 +64,7 @@ function packingCodecs(list: unknown, depth = 0): CodecSpec[] {
 	return shard && end < 0 ? [...codecs, ...packingCodecs(shard.codecs, depth + 1)] : codecs;
 }
 
-function convert(chain: CoreChain, direction: Direction, input: unknown, out: unknown) {
+function convert(chain: ElementChain, direction: Direction, input: unknown, out: unknown) {
 	if (typeof input === "number" || typeof input === "bigint") {
 		if (out === undefined) return chain.scalar(direction, input);
 		throw new CodecError("invalid_input", "a scalar has no use for out; pass an array");
@@ -77,7 +78,7 @@ export function createChain<D extends TypeSpelling>(options: ChainOptions<D>): C
 	const chain = reading(
 		"createChain's { dataType, codecs }",
 		"invalid_config",
-		() => new CoreChain(options.dataType, packingCodecs(options.codecs), options.fillValue),
+		() => new ElementChain(options.dataType, packingCodecs(options.codecs), options.fillValue),
 	);
 	const towards = (direction: Direction) => (input: unknown, out?: unknown) =>
 		reading("the input", "invalid_input", () => convert(chain, direction, input, out));

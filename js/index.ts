@@ -1,45 +1,48 @@
+export type { Signal } from "./base/abort.ts";
 export { CodecError, type ErrorCode } from "./base/errors.ts";
 export { recycle } from "./base/recycle.ts";
 export type {
 	ArrayOf,
 	Chunk,
 	CodecMetadata,
+	CodecSpec,
 	DataType,
 	NumericArray,
 	Scalar,
 	ScalarOf,
+	Stats,
+	TypeSpelling,
 } from "./base/types.ts";
-export { type Chain, type ChainOptions, createChain } from "./create-chain.ts";
+export type { Registry } from "./codecs/registries.ts";
+export { type Chain, type ChainOptions, type Convert, createChain } from "./create-chain.ts";
+export type { CallOptions as WriteOptions } from "./io/call.ts";
+export type { ReadOptions, ReadResult } from "./io/read-types.ts";
+export type { WriteValue } from "./io/write.ts";
 export {
 	type DescribeOptions,
 	type Description,
 	describe,
 	isScalar,
 	type ResolvedDescription,
-} from "./describe.ts";
-export { packingOf, type StoredPacking } from "./io/packing-of.ts";
-export { read } from "./io/read.ts";
-export type { ReadOptions, ReadResult } from "./io/read-types.ts";
-export type { Selection } from "./io/selection.ts";
-export type { TaskOptions as WriteOptions } from "./io/tasks.ts";
-export type { Stats } from "./io/transfer.ts";
-export { write } from "./io/write.ts";
-export type { CfOptions } from "./layout/types.ts";
+} from "./metadata/describe.ts";
+export type { CfOptions } from "./metadata/types.ts";
+export type { Selection, Slice } from "./pipeline/selection.ts";
 export {
+	type CfPacking,
+	type CfPackingGoal,
 	type Packing,
 	type PackingGoal,
 	type PackingRange,
 	planPacking,
 } from "./plan-packing.ts";
+export type { WorkerLike } from "./pool/member.ts";
 export { createPool, type Pool } from "./pool/pool.ts";
-export { wrapFetch } from "./store/fetch.ts";
-export type { StoreOptions } from "./store/options.ts";
-export { type ScaleOffsetStore, withScaleOffset } from "./store/wrapper.ts";
 export { init } from "./wasm/engine.ts";
-export {
-	CastValue,
-	type CodecMeta,
-	FixedScaleOffset,
-	ScaleOffset,
-} from "./zarrita/codecs.ts";
+export { CastValue, type CodecMeta, FixedScaleOffset, ScaleOffset } from "./zarrita/codecs.ts";
+export type { ZarrArray } from "./zarrita/internals.ts";
+export type { StoreOptions } from "./zarrita/options.ts";
+export { packingOf, type StoredPacking } from "./zarrita/packing-of.ts";
+export { read, write } from "./zarrita/read-write.ts";
 export { type RegisterOptions, register } from "./zarrita/register.ts";
+export { wrapFetch } from "./zarrita/wrap-fetch.ts";
+export { type ReadableStore, type ScaleOffsetStore, withScaleOffset } from "./zarrita/wrapper.ts";

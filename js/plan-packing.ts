@@ -13,11 +13,13 @@ import type {
 	TypeOfArray,
 	TypeSpelling,
 } from "./base/types.ts";
-import { planBounds, scanBlock } from "./generated/core.js";
-import { BYTES } from "./names.ts";
+import { BYTES } from "./codecs/names.ts";
+import { addPlanner, planBounds, scanBlock } from "./generated/core.js";
+import planner from "./generated/planner.ts";
 import { readPlanned } from "./wasm/boundary.ts";
 import { call } from "./wasm/engine.ts";
-import { elementsOf, stream } from "./wasm/stream.ts";
+import { inlinedBytes } from "./wasm/inlined.ts";
+import { stream, streamInputOf } from "./wasm/stream.ts";
 
 export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
 	dataType: D;
@@ -78,7 +80,7 @@ function readSource(source: unknown): [dataType: unknown, bounds: unknown] {
 		const run = (count: number) => {
 			bounds = scanBlock(dataType, bounds, count);
 		};
-		stream(elementsOf(source), { verb: "pack", run });
+		stream(streamInputOf(source), { verb: "pack", run });
 		return [dataType, bounds];
 	}
 	if (!isRecord(source) || !("min" in source && "max" in source)) {
@@ -104,6 +106,7 @@ export function planPacking(
 ): Packing | CfPacking;
 export function planPacking(source: unknown, goal: unknown): Packing {
 	const target = reading("the goal", "invalid_input", () => readGoal(goal));
+	call(() => addPlanner(() => new WebAssembly.Module(inlinedBytes(planner))));
 	const range = reading("the source", "invalid_input", () => readSource(source));
 	const { codecs: own, ...facts } = call(() => readPlanned(planBounds(...range, target)));
 	const { dataType, fillValue } = facts;

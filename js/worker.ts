@@ -1,9 +1,9 @@
 /** The script of a pool's worker, in a browser or in Node. */
 
 import { CodecError } from "./base/errors.ts";
-import { NO_FALLBACKS } from "./compressors/run.ts";
-import { emptyStats } from "./io/transfer.ts";
-import { unpack } from "./io/unpack.ts";
+import { REGISTERED_CODECS } from "./codecs/registries.ts";
+import { emptyStats } from "./pipeline/convert.ts";
+import { Pipeline } from "./pipeline/pipeline.ts";
 import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./pool/messages.ts";
 
 interface Port {
@@ -18,11 +18,14 @@ const { process } = globalThis as { process?: Process };
 const nodePort = process?.getBuiltinModule?.("node:worker_threads").parentPort;
 const port = nodePort ?? (globalThis as unknown as Port);
 
-async function run({ unpacking, stored, result, wantsStats }: Task): Promise<Outcome> {
+async function run({ layout, form, stored, result, wantsStats }: Task): Promise<Outcome> {
 	const stats = wantsStats ? emptyStats() : undefined;
 	try {
-		await unpack(unpacking, stored, () => result, NO_FALLBACKS, stats);
-		return { buffers: [stored.bytes.buffer, result.bytes.buffer], stats };
+		const pipeline = new Pipeline(layout, REGISTERED_CODECS);
+		const { data, window } = stored;
+		const sink = { ...form, stats, cells: () => result };
+		await pipeline.decode(data, [window], (codes) => pipeline.place(codes, window, sink));
+		return { buffers: [data.buffer, result.data.buffer], stats };
 	} catch (thrown) {
 		const error =
 			thrown instanceof CodecError ? thrown : new CodecError("worker_failed", `${thrown}`);

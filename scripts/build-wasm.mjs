@@ -1,14 +1,22 @@
 // Rust → wasm → js/generated: the core with its bindings, and each decoder, inlined as text.
 
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { inlinedSource } from "./inline.mjs";
 import { output, run, say } from "./process.mjs";
 import { shortenImports } from "./shorten-imports.mjs";
+import { splitModule } from "./split-wasm.mjs";
 import { TARGET } from "./toolchain.mjs";
 
 export const DECODERS = ["deflate", "lz4", "zstd"];
 export const CORE_BINARY = "js/generated/core_bg.wasm";
+
+/** Joins the second module to the bindings, unless `init` was given the whole binary. */
+const ADD_PLANNER = `
+export function addPlanner(compile) {
+	if (!wasm.planBounds) wasm = { ...wasm, ...new WebAssembly.Instance(compile(), { core: wasm }).exports };
+}
+`;
 
 const FEATURES = [
 	"simd",
@@ -54,7 +62,24 @@ export function buildCore() {
 	shortenImports(text, "js/generated/core.js");
 	// Repeated code compresses better than it inlines, and kernels of one family compress best together.
 	const passes = ["-Oz", "--one-caller-inline-max-function-size=0", "--reorder-functions-by-name"];
-	optimiseAndInline(text, passes, CORE_BINARY, "binary");
+	run("wasm-opt", [text, ...passes, ...FEATURES, "--strip-target-features", "-o", CORE_BINARY]);
+
+	run("wasm-dis", [CORE_BINARY, ...FEATURES, "-o", text]);
+	const [core, planner] = splitModule(readFileSync(text, "utf8"), ["planBounds", "scanBlock"]);
+	for (const [name, part] of Object.entries({ binary: core, planner })) {
+		writeFileSync(text, part);
+		optimiseAndInline(
+			text,
+			["--shrink-level=2", "--optimize-level=2"],
+			`target/${name}.wasm`,
+			name,
+		);
+	}
+	appendFileSync("js/generated/core.js", ADD_PLANNER);
+	appendFileSync(
+		"js/generated/core.d.ts",
+		"export function addPlanner(compile: () => object): void;\n",
+	);
 }
 
 export function buildDecoders() {

@@ -19,7 +19,5 @@ export function inlinedSource(binary) {
 			(page ? character(SHORT_RANKS + page - 1) : "") + character(rank % SHORT_RANKS);
 	}
 	const ranks = Array.from(binary, (byte) => spelling[byte]).join("");
-	return Object.entries({ FIRST_CHARACTER, SHORT_RANKS, byRank, ranks })
-		.map(([name, value]) => `export const ${name} = ${JSON.stringify(value)};\n`)
-		.join("");
+	return `export default ${JSON.stringify({ FIRST_CHARACTER, SHORT_RANKS, byRank, ranks })};\n`;
 }

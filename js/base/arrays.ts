@@ -1,5 +1,6 @@
 /** Recognising and checking typed arrays and chunks, from any realm. */
 
+import { sizeOf } from "./data-types.ts";
 import { CodecError } from "./errors.ts";
 import type { Chunk, DataType, NumericArray } from "./types.ts";
 
@@ -37,6 +38,33 @@ export const Float16 = (globalThis as { Float16Array?: ArrayConstructor }).Float
 /** The class that zarrita uses for one of its own numeric types. */
 export function nativeConstructor(dataType: string): ArrayConstructor {
 	return CONSTRUCTORS[dataType as TypeInfo["carrier"]] ?? Float16;
+}
+
+/** The class that holds a type. A float narrower than 32 bits travels as its bits. */
+export function carrierOf(dataType: string): ArrayConstructor {
+	const size = sizeOf(dataType);
+	if (size > 2 || /^u?int16$/.test(dataType)) return nativeConstructor(dataType);
+	return nativeConstructor(dataType.startsWith("int") ? "int8" : `uint${8 * size}`);
+}
+
+/** Refuses anything but the class of a type, or of its carrier. */
+export function checkCarrier(value: unknown, name: DataType, what: string): NumericArray {
+	const carrier = typeOfArray(new (carrierOf(name))(0)) as TypeInfo["carrier"];
+	return checkArray(value, { name, carrier }, what);
+}
+
+/** Runs an allocation for `shape`, which the runtime may refuse. */
+export function allocating<T>(shape: readonly number[], make: () => T): T {
+	try {
+		return make();
+	} catch (cause) {
+		const message = `[${shape}] is more than fits in one array; take it in parts`;
+		throw new CodecError("invalid_input", message, { cause });
+	}
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+	return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 }
 
 export function className(value: unknown): string {
@@ -116,6 +144,10 @@ export function stridesOf(
 		step *= shape[axis] as number;
 	}
 	return strides;
+}
+
+export function dot(coords: readonly number[], strides: readonly number[]): number {
+	return coords.reduce((sum, coord, axis) => sum + coord * (strides[axis] as number), 0);
 }
 
 export function checkChunk(chunk: unknown, type: TypeInfo): Chunk {

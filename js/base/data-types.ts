@@ -2,13 +2,16 @@
 
 import type { DataType, Scalar } from "./types.ts";
 
+/** Numbers, booleans and text, by zarrita's names. `S` counts bytes, and `U` characters. */
+export type ElementType = DataType | "bool" | "string" | "v2:object" | `v2:${"S" | "U"}${number}`;
+
 /** A type, and the order of its bytes. */
-export interface Elements {
-	dataType: DataType;
+export interface OrderedType<Type extends ElementType = ElementType> {
+	dataType: Type;
 	isBig: boolean;
 }
 
-/** A scalar that survives JSON: a long integer, NaN, an infinity or -0 is text. */
+/** A scalar that survives JSON: a long integer, NaN, an infinity or -0 is text. So are the bits of a NaN. */
 export type Spelled = number | string;
 
 const KINDS = { i: "int", u: "uint", f: "float" };
@@ -19,7 +22,7 @@ export function isNumeric(name: unknown): name is DataType {
 }
 
 /** Reads a numeric type's Zarr name, or a NumPy spelling such as `>i2`. */
-export function elementsOf(spelling: unknown): Elements | undefined {
+export function parseNumericType(spelling: unknown): OrderedType<DataType> | undefined {
 	if (isNumeric(spelling)) return { dataType: spelling, isBig: false };
 	const [, order, kind, size] = /^([<>|=]?)([iuf])([1248])$/.exec(String(spelling)) ?? [];
 	const dataType = `${KINDS[kind as "i"]}${8 * Number(size)}`;
@@ -27,14 +30,28 @@ export function elementsOf(spelling: unknown): Elements | undefined {
 	return { dataType, isBig: order === ">" && size !== "1" };
 }
 
-export function numpySpelling({ dataType, isBig }: Elements): string {
+/** Reads a NumPy spelling of booleans or text. */
+export function parseItemType(spelling: unknown): OrderedType | undefined {
+	if (spelling === "|O") return { dataType: "v2:object", isBig: false };
+	const [, order, name] = /^([<>|])(b1|[SU][1-9]\d{0,8})$/.exec(String(spelling)) ?? [];
+	const dataType = name === "b1" ? "bool" : (`v2:${name}` as ElementType);
+	return name ? { dataType, isBig: order === ">" && name[0] === "U" } : undefined;
+}
+
+export function numpySpelling({ dataType, isBig }: OrderedType): string {
 	return `${isBig ? ">" : "<"}${dataType[0]}${sizeOf(dataType)}`;
 }
 
 const WIDTHS = { "16": 2, "32": 4, "64": 8 };
 
-/** Bytes per element. Each type that takes more than one ends in its bits. */
+/** Whether elements have no one size, and so are held in a plain list. */
+export function isVariable(dataType: string): boolean {
+	return dataType === "string" || dataType === "v2:object";
+}
+
+/** Bytes per element. Each number that takes more than one ends in its bits. */
 export function sizeOf(dataType: string): number {
+	if (dataType[0] === "v") return Number(dataType.slice(4)) * (dataType[3] === "U" ? 4 : 1) || 1;
 	return WIDTHS[dataType.slice(-2) as "16"] ?? 1;
 }
 
@@ -43,6 +60,11 @@ export function spell(value: Scalar): Spelled {
 	return typeof value === "number" && Number.isFinite(value) ? value : String(value);
 }
 
+export function isNanBits(spelled: Spelled): spelled is string {
+	return typeof spelled === "string" && spelled.startsWith("0x");
+}
+
 export function scalarOf(dataType: string, spelled: Spelled): Scalar {
-	return dataType.endsWith("int64") ? BigInt(spelled) : Number(spelled);
+	if (dataType.endsWith("int64")) return BigInt(spelled);
+	return isNanBits(spelled) ? Number.NaN : Number(spelled);
 }

@@ -37,6 +37,11 @@ export class CodecError extends Error {
 	}
 }
 
+/** For the many checks of an argument. */
+export function refuseInput(message: string): never {
+	throw new CodecError("invalid_input", message);
+}
+
 /**
  * Says where a failure arose, such as `chunk "/c/0"`. As in zarrita's errors, the failure itself is
  * the `cause`. Anything but a `CodecError` is a store's own error, and is left as it is.

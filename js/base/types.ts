@@ -97,4 +97,20 @@ export interface CodecMetadata {
 	configuration: Record<string, unknown>;
 }
 
+/** A codec whose configuration has not been checked yet. */
+export interface CodecSpec {
+	name: string;
+	configuration?: unknown;
+}
+
+export interface Stats<Extreme extends Scalar = Scalar> {
+	/** The least and greatest finite value, or NaN if there is none. */
+	min: Extreme | number;
+	max: Extreme | number;
+	/** The number of NaNs. */
+	missing: number;
+}
+
+export type JsonObject = Record<string, unknown>;
+
 export type Direction = "encode" | "decode";

@@ -1,102 +1,56 @@
-/** zarrita's `getChunk`, built on a layout. */
+/** A whole chunk, as zarrita's `getChunk` gives one. */
 
-import { elementCount, nativeConstructor, stridesOf } from "../base/arrays.ts";
 import { naming } from "../base/errors.ts";
-import type { Chunk } from "../base/types.ts";
-import type { Blank, Layout } from "../layout/types.ts";
-import { type Pool, unpackInPool } from "../pool/pool.ts";
-import { registeredFallbacks } from "../zarrita/registration.ts";
-import { chunkIn, keyOf, type Store } from "./objects.ts";
-import { fetchIndex, fetchSpan, type Index, innerGrid, type Sharded } from "./shard.ts";
-import { type Signal, unlessAborted } from "./tasks.ts";
-import { getWhole, STALE, undisturbed, writeCount } from "./turns.ts";
-import { freshCells, placeBlank, unpack } from "./unpack.ts";
-import { denseWindow } from "./window.ts";
+import type { Elements } from "../base/window.ts";
+import type { Layout } from "../metadata/types.ts";
+import { objectKey } from "../pipeline/plan.ts";
+import { WholeChunk } from "../pipeline/sink.ts";
+import { Call } from "./call.ts";
+import type { Absence } from "./deliver.ts";
+import type { Loading } from "./flight.ts";
+import { loadObject } from "./load.ts";
+import { fetchSpan, findIndex } from "./ranges.ts";
 
-type RequestOptions = { signal?: Signal | undefined } | undefined;
-
-interface Fetched {
-	key: string;
-	content: Uint8Array | Blank;
+/** The object that holds a chunk, and the chunk's place in that. */
+function locate(layout: Layout, coords: number[]): { key: string; inner: number[] } {
+	const grid = layout.shard?.grid;
+	if (!grid) return { key: objectKey(layout, coords), inner: coords };
+	const outer = coords.map((coord, axis) => Math.floor(coord / (grid[axis] as number)));
+	const inner = coords.map((coord, axis) => coord % (grid[axis] as number));
+	return { key: objectKey(layout, outer), inner };
 }
 
-/** Keeps each shard's index, as zarrita does, but only until something is written. */
-function shardFetcher(store: Store, folder: string, layout: Sharded) {
-	const grid = innerGrid(layout);
-	let [indexes, validAt] = [new Map<string, Promise<Index | undefined>>(), writeCount()];
+/** @param isShared Whether the values go in a `SharedArrayBuffer`. */
+export async function loadChunk(
+	loading: Omit<Loading, "call">,
+	coords: number[],
+	isShared = false,
+) {
+	const { folder, pipeline } = loading.array;
+	const { key, inner } = locate(pipeline.layout, coords);
+	const sink = new WholeChunk(pipeline.layout);
+	const call = new Call({ signal: loading.requestOptions?.signal }, 1);
+	const needs = [{ coords: inner, window: sink.window, sink }];
+	await call.run(loadObject({ ...loading, call }, folder + key, needs));
+	const values = sink.values as Elements;
+	if (!isShared || Array.isArray(values)) return values;
+	const shared = new Uint8Array(new SharedArrayBuffer(values.length));
+	shared.set(values);
+	return shared;
+}
 
-	function indexOf(key: string, options: RequestOptions): Promise<Index | undefined> {
-		if (validAt !== writeCount()) [indexes, validAt] = [new Map(), writeCount()];
-		const kept = indexes;
-		// Other chunks wait for the same index, so one caller's abort must not end the request.
-		const index =
-			kept.get(key) ?? fetchIndex(store, key, layout, { ...options, signal: undefined });
-		kept.set(key, index);
-		index.catch(() => kept.get(key) === index && kept.delete(key));
-		return index;
+/** The stored bytes of an inner chunk, for a reader that decodes them itself. */
+export async function loadInnerBytes(loading: Omit<Loading, "call">, coords: number[]) {
+	const { array, requestOptions } = loading;
+	const { key: name, inner } = locate(array.pipeline.layout, coords);
+	const key = array.folder + name;
+	const call = new Call({ signal: requestOptions?.signal }, 1);
+	const version = array.traffic.hold(key);
+	async function load(): Promise<Uint8Array | Absence> {
+		const { index } = await findIndex({ ...loading, call }, key, version);
+		const span = index?.spanOf(inner);
+		if (span) return fetchSpan(array.store, key, span, requestOptions);
+		return index ? "omitted" : "unwritten";
 	}
-
-	return async (coords: number[], options: RequestOptions): Promise<Fetched> => {
-		const outer = coords.map((coord, axis) => Math.floor(coord / (grid[axis] as number)));
-		const inner = coords.map((coord, axis) => coord % (grid[axis] as number));
-		const key = keyOf(folder, layout.keys, outer);
-		const signal = options?.signal;
-		const fetching = undisturbed<Fetched["content"]>({ store, key, signal }, async (guard) => {
-			const index = await guard(indexOf(key, options));
-			if (index === STALE) return STALE;
-			const span = index?.(inner);
-			if (span) return guard(fetchSpan(store, key, span, options));
-			return index ? layout.shard.omitted : layout.fill;
-		});
-		return { key, content: await naming(`shard "${key}"`, unlessAborted(fetching, signal)) };
-	};
-}
-
-/** Returns a function that fetches a chunk's stored bytes, or finds what it holds without any. */
-export function chunkFetcher(store: Store, folder: string, layout: Layout) {
-	if (layout.shard) return shardFetcher(store, folder, layout as Sharded);
-	return async (coords: number[], options: RequestOptions): Promise<Fetched> => {
-		const key = keyOf(folder, layout.keys, coords);
-		const bytes = await getWhole({ store, key, signal: options?.signal }, options);
-		return { key, content: chunkIn(bytes) ?? layout.fill };
-	};
-}
-
-/** A whole chunk's values, in an array of its own and in the order that they are stored. */
-export async function wholeChunk(layout: Layout, content: Uint8Array | Blank, pool?: Pool) {
-	const { dataType, chunkShape: shape, order } = layout;
-	const unpacking = { layout, resultType: dataType, keepsCodes: false };
-	const window = denseWindow(elementCount(shape));
-	const fresh = () => freshCells(dataType, elementCount(shape));
-	let bytes: Uint8Array;
-	if ("given" in content) {
-		const cells = fresh();
-		placeBlank(unpacking, content, cells);
-		bytes = cells.bytes;
-	} else {
-		const [stored, fallbacks] = [{ bytes: content, window }, registeredFallbacks()];
-		const pooled = pool && (await unpackInPool(pool, unpacking, stored, fallbacks));
-		bytes = pooled ?? (await unpack(unpacking, stored, fresh, fallbacks));
-	}
-	const data = new (nativeConstructor(dataType))(bytes.buffer);
-	return { data, shape: [...shape], stride: stridesOf(shape, order) } satisfies Chunk;
-}
-
-export function createGetChunk(store: Store, folder: string, layout: Layout, pool?: Pool) {
-	const fetchChunk = chunkFetcher(store, folder, layout);
-	return async (
-		coords: number[],
-		options?: RequestOptions,
-		more?: { useSharedArrayBuffer?: boolean },
-	): Promise<Chunk> => {
-		const { key, content } = await fetchChunk(coords, options);
-		const chunk = await naming(`chunk "${key}"`, wholeChunk(layout, content, pool));
-		// As in zarrita, only a chunk that is not stored is shared.
-		if (!more?.useSharedArrayBuffer || !("given" in content)) return chunk;
-		const data = new (nativeConstructor(layout.dataType))(
-			new SharedArrayBuffer(chunk.data.byteLength),
-		);
-		data.set(chunk.data as never);
-		return { ...chunk, data };
-	};
+	return call.run(naming(`shard "${key}"`, load())).finally(() => version.release());
 }

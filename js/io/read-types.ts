@@ -8,14 +8,12 @@ import type {
 	NumericArray,
 	Scalar,
 	ScalarOf,
+	Stats,
 } from "../base/types.ts";
 import type { Pool } from "../pool/pool.ts";
-import type { ZarrArray } from "./objects.ts";
-import type { Piece, Range, Selection } from "./selection.ts";
-import type { TaskOptions, Tasks } from "./tasks.ts";
-import type { Cells, Stats } from "./transfer.ts";
+import type { CallOptions } from "./call.ts";
 
-export interface ReadOptions extends TaskOptions {
+export interface ReadOptions extends CallOptions {
 	/** A typed array of the result's type and size, or a chunk such as a window of an atlas. */
 	out?: NumericArray | Chunk | undefined;
 	/** The array's value rounded once, or `"stored"` for the codes. float16 comes as its bits. */
@@ -24,18 +22,6 @@ export interface ReadOptions extends TaskOptions {
 	stats?: boolean | undefined;
 	/** Decodes in workers. */
 	pool?: Pool | undefined;
-}
-
-/** One call of `read`, once its arguments are checked. */
-export interface Reading {
-	array: ZarrArray;
-	ranges: Range[];
-	tasks: Tasks;
-	signal: ReadOptions["signal"];
-	resultType: DataType;
-	stats: Stats | undefined;
-	/** Where a piece goes. Throws once the call has settled, so that `out` is left alone. */
-	target(piece: Piece): Cells;
 }
 
 /** An array whose type is not known is taken to hold numbers. */
@@ -79,14 +65,3 @@ export type ReadResult<D, Selected, Options> = Options extends { out: object } |
 	: Selected extends readonly number[]
 		? Value<D, Options> | ([MayBeChunk<Options>] extends [never] ? never : ChunkResult<D, Options>)
 		: ChunkResult<D, Options>;
-
-export type Read = <
-	D extends string,
-	const Selected extends Selection | null = null,
-	const Options extends ReadOptions = Record<never, never>,
->(
-	array: ZarrArray<D>,
-	selection?: Selected,
-	// The second part gives a callback's parameters their types.
-	options?: Options & Pick<ReadOptions, "onProgress">,
-) => Promise<ReadResult<D, Selected, Options>>;

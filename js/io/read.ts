@@ -1,41 +1,59 @@
 /** `read`: from stored bytes straight into the caller's buffer. */
 
-import { bytesOf } from "../base/arrays.ts";
-import { isNumeric } from "../base/data-types.ts";
-import { CodecError, reading } from "../base/errors.ts";
+import type { Signal } from "../base/abort.ts";
+import { bytesOf, elementCount, stridesOf } from "../base/arrays.ts";
+import { type ElementType, isNumeric, isVariable } from "../base/data-types.ts";
+import { CodecError, reading, refuseInput } from "../base/errors.ts";
 import type { Chunk, DataType, NumericArray } from "../base/types.ts";
-import type { Layout } from "../layout/types.ts";
-import { checkPool } from "../pool/pool.ts";
-import { accessTo } from "./access.ts";
-import { chainOf, firstValue } from "./chains.ts";
-import type { ZarrArray } from "./objects.ts";
-import { readItems, readThroughGetChunk } from "./read-chunks.ts";
-import { readDirectly } from "./read-direct.ts";
-import type { Read, ReadOptions } from "./read-types.ts";
-import { resultChunk, stridesByAxis } from "./result.ts";
-import { countPieces, type Piece, type Range, select } from "./selection.ts";
-import { checkOptions, Tasks } from "./tasks.ts";
-import { emptyStats } from "./transfer.ts";
-import { callerWindow } from "./window.ts";
+import type { Elements } from "../base/window.ts";
+import { emptyStats } from "../pipeline/convert.ts";
+import { firstValue } from "../pipeline/elements.ts";
+import { callerWindow, chunkWindow, planChunks, planObjects } from "../pipeline/plan.ts";
+import { countPieces, type Piece, piecesOf, type Range, select } from "../pipeline/selection.ts";
+import { freshCells, placeValues, type Sink } from "../pipeline/sink.ts";
+import { checkPool, type Pool } from "../pool/pool.ts";
+import { Call, checkOptions } from "./call.ts";
+import { resultChunk, stridesByAxis } from "./caller-array.ts";
+import type { Loading } from "./flight.ts";
+import { loadObject } from "./load.ts";
+import type { ReadOptions } from "./read-types.ts";
+import { StoredArray } from "./store.ts";
+
+/** Another's way to a chunk's values, where we cannot go to the store ourselves. */
+type Supply = (coords: number[], signal?: Signal) => Promise<{ data: Elements; stride: number[] }>;
+
+/** An array, as a front shows it to `read`. */
+export interface Readable {
+	shape: number[];
+	chunkShape: number[];
+	dataType: ElementType;
+	from: StoredArray | Supply;
+	/** Puts booleans or text in the front's own container. */
+	contain(elements: Elements): Iterable<unknown>;
+	pool?: Pool | undefined;
+}
 
 const DATA_TYPES = [undefined, "float64", "float32", "float16", "stored"];
 
-function checkReadOptions(options: ReadOptions): ReadOptions {
-	checkOptions(options, "out", "dataType", "stats", "pool");
-	if (!DATA_TYPES.includes(options.dataType)) {
-		throw new CodecError(
-			"invalid_input",
-			`dataType must be one of ${DATA_TYPES.slice(1).join(", ")}`,
-		);
-	}
-	checkPool(options.pool, "invalid_input");
-	return { ...options };
+export function checkReadOptions(given: ReadOptions): ReadOptions {
+	return reading("the options", "invalid_input", () => {
+		checkOptions(given, "out", "dataType", "stats", "pool");
+		if (!DATA_TYPES.includes(given.dataType)) {
+			refuseInput(`dataType must be one of ${DATA_TYPES.slice(1).join(", ")}`);
+		}
+		checkPool(given.pool, "invalid_input");
+		return { ...given };
+	});
 }
 
 /** The type of the codes, which `_Unsigned` may reinterpret. */
-function codeType(layout: Layout | undefined): DataType {
-	if (layout)
-		return layout.elementCodecs.length > 0 ? chainOf(layout).summary.codes.name : layout.dataType;
+function codeType({ from, dataType }: Readable): ElementType {
+	if (from instanceof StoredArray) {
+		const { pipeline } = from;
+		return pipeline.layout.elementCodecs.length > 0
+			? pipeline.chain().summary.codes.name
+			: dataType;
+	}
 	throw new CodecError(
 		"invalid_config",
 		'dataType "stored" needs an array that this package reads itself, and this one has a codec ' +
@@ -43,42 +61,87 @@ function codeType(layout: Layout | undefined): DataType {
 	);
 }
 
-async function readSelection(array: ZarrArray, selection: unknown, given: ReadOptions = {}) {
-	const options = reading("the options", "invalid_input", () => checkReadOptions(given));
-	const { out, dataType, signal } = options;
-	signal?.throwIfAborted();
-	const { direct, chunked, pool } = await accessTo(array, signal);
+type SinkFor = (piece: Piece) => Sink;
+
+function readStored(loading: Loading, ranges: Range[], sinkFor: SinkFor): Promise<void> {
+	const { folder, pipeline } = loading.array;
+	const { layout } = pipeline;
+	const strides = stridesOf(layout.chunkShape, layout.order);
+	return loading.call.each(planObjects(layout, ranges), async ({ key, piece }) => {
+		const needs = planChunks(layout, piece).map((inner) => ({
+			coords: inner.coords,
+			window: chunkWindow(inner, strides),
+			sink: sinkFor(inner),
+		}));
+		await loadObject(loading, folder + key, needs);
+	});
+}
+
+function readSupplied(array: Readable, call: Call, ranges: Range[], sinkFor: SinkFor) {
+	return call.each(piecesOf(ranges, array.chunkShape), async (piece) => {
+		const { data, stride } = await (array.from as Supply)(piece.coords, call.signal);
+		placeValues({ data, window: chunkWindow(piece, stride) }, array.dataType, sinkFor(piece));
+		call.finishChunks(1);
+	});
+}
+
+/** Room for booleans or text. */
+function itemChunk(dataType: ElementType, shape: number[], options: ReadOptions): Chunk<Elements> {
+	if (options.out || options.dataType || options.stats) {
+		const message = `out, dataType and stats need an array of numbers, and this is ${dataType}`;
+		throw new CodecError("unsupported_data_type", message);
+	}
+	return { data: freshCells(dataType, elementCount(shape)).data, shape, stride: stridesOf(shape) };
+}
+
+/** @param options As `checkReadOptions` gave them. */
+export async function readSelection(array: Readable, selection: unknown, options: ReadOptions) {
 	const { ranges, kept } = reading("the selection", "invalid_input", () =>
 		select(array.shape, selection),
 	);
 	const shape = kept.map((axis) => (ranges[axis] as Range).count);
-	const tasks = new Tasks(options, countPieces(ranges, array.chunks));
-	if (!isNumeric(array.dtype)) return readItems({ array, ranges, tasks, signal }, kept, options);
+	const { out, dataType: asked } = options;
+	const [isNumbers, keepsCodes] = [isNumeric(array.dataType), asked === "stored"];
+	const own = !isNumbers || !asked;
+	const dataType = own ? array.dataType : asked === "stored" ? codeType(array) : asked;
+	const result = isNumbers
+		? reading("out", "invalid_input", () => resultChunk(out, shape, dataType as DataType, !!asked))
+		: itemChunk(dataType, shape, options);
 
-	const keepsCodes = dataType === "stored";
-	const resultType = keepsCodes ? codeType(direct) : (dataType ?? array.dtype);
-	const result: Chunk = reading("out", "invalid_input", () =>
-		resultChunk(out, shape, resultType, dataType !== undefined),
-	);
+	const call = new Call(options, countPieces(ranges, array.chunkShape));
 	const strides = stridesByAxis(result, kept, ranges.length);
 	const stats = options.stats ? emptyStats() : undefined;
 	const { length } = result.data;
-	const target = (piece: Piece) => {
-		tasks.check();
-		if (result.data.length < length) {
-			throw new CodecError("invalid_input", "out was transferred or resized while it was filled");
-		}
-		return { bytes: bytesOf(result.data, "out"), window: callerWindow(piece, strides) };
-	};
-	const job = { array: chunked, ranges, tasks, signal, resultType, stats, target };
-	if (direct)
-		await readDirectly(job, { layout: direct, resultType, keepsCodes }, options.pool ?? pool);
-	else await readThroughGetChunk(job);
+	function resultElements(): Elements {
+		// Once the call has settled, `out` is left alone.
+		call.check();
+		if (result.data.length < length)
+			refuseInput("out was transferred or resized while it was filled");
+		return isVariable(dataType)
+			? (result.data as Elements)
+			: bytesOf(result.data as NumericArray, "out");
+	}
+	const sinkFor: SinkFor = (piece) => ({
+		dataType,
+		keepsCodes,
+		stats,
+		cells: () => ({ data: resultElements(), window: callerWindow(piece, strides) }),
+	});
+	if (array.from instanceof StoredArray) {
+		await readStored(
+			{ array: array.from, call, pool: options.pool ?? array.pool },
+			ranges,
+			sinkFor,
+		);
+	} else {
+		await readSupplied(array, call, ranges, sinkFor);
+	}
 
-	if (kept.length === 0 && !out && !stats)
-		return firstValue(resultType, result.data as NumericArray);
+	const isPoint = kept.length === 0 && !out && !stats;
+	if (!isNumbers) {
+		const data = array.contain(result.data as Elements);
+		return isPoint ? [...data][0] : { ...result, data };
+	}
+	if (isPoint) return firstValue(dataType, result.data as NumericArray);
 	return { ...result, ...(stats && { stats }) };
 }
-
-/** Reads a selection of a zarrita array, in C order. Only the selected codes are unpacked. */
-export const read = readSelection as Read;

@@ -1,25 +1,19 @@
 /** `write`: from the caller's values to stored chunks and shards. */
 
-import { plainBytes } from "../base/arrays.ts";
-import { isNumeric } from "../base/data-types.ts";
-import { CodecError, naming, reading } from "../base/errors.ts";
+import { CodecError, reading, refuseInput, within } from "../base/errors.ts";
 import type { Chunk, NumericArray, Scalar } from "../base/types.ts";
-import { isOwnCodec } from "../layout/lower.ts";
-import type { Layout } from "../layout/types.ts";
-import { accessTo } from "./access.ts";
-import { chunkIn, folderOf, keyOf, type Store, type ZarrArray } from "./objects.ts";
-import { covers, packChunk, packShard } from "./pack.ts";
-import { asChunk, stridesByAxis } from "./result.ts";
-import {
-	countPieces,
-	type Piece,
-	piecesOf,
-	type Range,
-	type Selection,
-	select,
-} from "./selection.ts";
-import { checkOptions, type TaskOptions, Tasks, unlessAborted } from "./tasks.ts";
-import { inTurn, replace } from "./turns.ts";
+import { covers, packObject, type Writing } from "../pipeline/pack.ts";
+import { type ObjectPlan, planObjects } from "../pipeline/plan.ts";
+import { countPieces, type Range, select } from "../pipeline/selection.ts";
+import { Call, type CallOptions } from "./call.ts";
+import { asChunk, stridesByAxis } from "./caller-array.ts";
+import { objectIn, type StoredArray } from "./store.ts";
+import type { Turn } from "./traffic.ts";
+
+export type WriteValue = Scalar | NumericArray | Chunk<unknown>;
+
+/** The keys that a write queues for ahead of its work. A larger write holds up later ones. */
+const MOST_QUEUED = 4096;
 
 function scalarArray(value: Scalar): NumericArray {
 	if (typeof value === "number") return Float64Array.of(value);
@@ -28,71 +22,73 @@ function scalarArray(value: Scalar): NumericArray {
 	throw new CodecError("out_of_range", `${value} does not fit 64 bits; pass a number`, { value });
 }
 
-function refusalOf(array: ZarrArray, layout: Layout | undefined): CodecError {
-	if (!isNumeric(array.dtype)) {
-		return new CodecError(
-			"unsupported_data_type",
-			`write takes numbers, and this is ${array.dtype}`,
-		);
+type Queued = ObjectPlan & { turn: Turn };
+
+/** Queues for each object ahead of the work on it, and leaves `admission` after the last. */
+function* queued(array: StoredArray, ranges: Range[], admission: Turn): Generator<Queued> {
+	const ahead: Queued[] = [];
+	try {
+		for (const plan of planObjects(array.pipeline.layout, ranges)) {
+			const key = array.folder + plan.key;
+			ahead.push({ ...plan, key, turn: array.traffic.queue(key) });
+			if (ahead.length > MOST_QUEUED) yield ahead.shift() as Queued;
+		}
+		admission.leave();
+		while (ahead.length > 0) yield ahead.shift() as Queued;
+	} finally {
+		for (const { turn } of ahead) turn.leave();
 	}
-	const codec = layout?.foreign?.find((each) => !isOwnCodec(each))?.name;
-	if (codec) {
-		const message = `write cannot run the codec "${codec}"; zarr.set can, if it is registered`;
-		return new CodecError("invalid_config", message, { codec });
+}
+
+async function rewrite(array: StoredArray, job: Writing, call: Call, { key, piece, turn }: Queued) {
+	const { store, traffic, pipeline } = array;
+	const { layout } = pipeline;
+	try {
+		await call.unlessFailed(turn.ready);
+		call.check();
+		const isCovered = covers(job, piece, layout.shard?.shape ?? layout.chunkShape);
+		const before = isCovered ? undefined : store.get(key, { signal: call.signal });
+		const stored = objectIn(await call.unlessFailed(before), layout);
+		const { bytes, written } = await packObject(job, piece, stored);
+		call.check();
+		// The store gets no signal, which could stop it halfway through.
+		await traffic.storing(key, () => store.set?.(key, bytes));
+		call.finishChunks(written);
+	} catch (error) {
+		throw within(`${layout.shard ? "shard" : "chunk"} "${key}"`, error);
+	} finally {
+		turn.leave();
 	}
-	return new CodecError(
-		"invalid_config",
-		"this array has a codec or a getChunk from elsewhere, or does not match the metadata in its " +
-			"store; open it afresh without array extensions, or use zarr.set",
-	);
 }
 
 /**
- * Writes a scalar, a typed array in C order, or a chunk, of any numeric type. Cells outside the
- * selection keep their stored codes, and each chunk or shard ends up wholly old or wholly new.
+ * Settles only once every `set` has, so that the store does not change afterwards.
+ *
+ * @param admission Its turn among the array's writes, which keeps them in the order of their calls.
  */
-export async function write(
-	array: ZarrArray,
-	selection: Selection | null,
-	value: Scalar | NumericArray | Chunk<unknown>,
-	options: TaskOptions = {},
+export async function writeSelection(
+	array: StoredArray,
+	selection: unknown,
+	value: WriteValue,
+	options: CallOptions,
+	admission: Turn,
 ): Promise<void> {
-	reading("the options", "invalid_input", () => checkOptions(options));
-	const { signal } = options;
-	signal?.throwIfAborted();
-	const { direct: layout, layout: known } = await accessTo(array, signal);
-	if (!layout) throw refusalOf(array, known);
-	const [store, folder] = [array.store as Store, folderOf(array)];
-	if (!store.set) throw new CodecError("invalid_input", "the array's store has no set method");
-
+	const { store, pipeline } = array;
+	if (!store.set) refuseInput("the array's store has no set method");
 	const { ranges, kept } = reading("the selection", "invalid_input", () =>
-		select(array.shape, selection),
+		select(pipeline.layout.shape, selection),
 	);
 	const shape = kept.map((axis) => (ranges[axis] as Range).count);
 	const chunk =
 		typeof value === "number" || typeof value === "bigint"
 			? { data: scalarArray(value), shape, stride: [] }
 			: reading("the value", "invalid_input", () => asChunk(value, shape, "the value"));
-	const tasks = new Tasks(options, countPieces(ranges, layout.chunkShape));
+	const call = new Call(options, countPieces(ranges, pipeline.layout.chunkShape));
 	const strides = stridesByAxis(chunk, kept, ranges.length);
-	const job = { layout, ranges, values: chunk.data, strides, tasks };
-	const cellShape = layout.shard?.shape ?? layout.chunkShape;
+	const job = { pipeline, ranges, values: chunk.data, strides, check: () => call.check() };
 
-	async function rewrite(key: string, piece: Piece): Promise<void> {
-		tasks.check();
-		const isCovered = covers(job, piece, cellShape);
-		const got = isCovered ? undefined : await unlessAborted(store.get(key, { signal }), signal);
-		const { bytes, written } = job.layout.shard
-			? await packShard(job, piece, got && plainBytes(got))
-			: { bytes: await packChunk(job, piece, chunkIn(got) ?? job.layout.fill), written: 1 };
-		tasks.check();
-		await replace({ store, key, signal }, bytes);
-		tasks.finishChunks(written);
-	}
-
-	await tasks.eachToTheEnd(piecesOf(ranges, cellShape), (piece) => {
-		const key = keyOf(folder, layout.keys, piece.coords);
-		const rewriting = inTurn({ store, key, signal }, () => rewrite(key, piece));
-		return naming(`${layout.shard ? "shard" : "chunk"} "${key}"`, rewriting);
-	});
+	const objects = queued(array, ranges, admission);
+	await call.drain(objects, (object) => rewrite(array, job, call, object));
+	objects.return(undefined);
+	call.check();
 }

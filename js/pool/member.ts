@@ -101,8 +101,8 @@ export class Member {
 			const id = this.#nextId++;
 			const post = () =>
 				this.#worker.postMessage({ topic: TOPIC, id, task }, [
-					task.stored.bytes.buffer,
-					task.result.bytes.buffer,
+					task.stored.data.buffer,
+					task.result.data.buffer,
 				]);
 			if (this.#held) this.#held.push(post);
 			else post();

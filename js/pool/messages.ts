@@ -1,14 +1,17 @@
 /** What passes between a pool and its workers. */
 
 import type { CodecError } from "../base/errors.ts";
-import type { Cells, Stats } from "../io/transfer.ts";
-import type { Unpacking } from "../io/unpack.ts";
+import type { Stats } from "../base/types.ts";
+import type { Cells } from "../base/window.ts";
+import type { Layout } from "../metadata/types.ts";
+import type { ResultForm } from "../pipeline/sink.ts";
 
 /** Both buffers go to the worker and come back, since touching fresh memory is slow on either side. */
 export interface Task {
-	unpacking: Unpacking;
-	stored: Cells;
-	result: Cells;
+	layout: Layout;
+	form: ResultForm;
+	stored: Cells<Uint8Array>;
+	result: Cells<Uint8Array>;
 	wantsStats: boolean;
 }
 

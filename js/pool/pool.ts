@@ -1,12 +1,12 @@
 /** Unpacking chunks in workers. */
 
-import { elementCount } from "../base/arrays.ts";
+import { isVariable } from "../base/data-types.ts";
 import { CodecError, type ErrorCode } from "../base/errors.ts";
 import { allocate, reclaimed, recycle } from "../base/recycle.ts";
-import type { Fallbacks } from "../compressors/run.ts";
-import { addStats, type Cells, type Stats } from "../io/transfer.ts";
-import { freshCells, type Unpacking } from "../io/unpack.ts";
-
+import { type Cells, cellCount } from "../base/window.ts";
+import { addStats } from "../pipeline/convert.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import { freshCells, type Sink } from "../pipeline/sink.ts";
 import { type Member, memberFor, type WorkerLike, workerFailure } from "./member.ts";
 import type { Outcome, Task } from "./messages.ts";
 
@@ -74,25 +74,24 @@ export function checkPool(pool: unknown, code: ErrorCode): void {
  * The selected cells, one after another. Undefined if the chunk is for this thread, which alone
  * has the registry's codecs.
  */
-export async function unpackInPool(
+export async function decodeInPool(
 	pool: Pool,
-	unpacking: Unpacking,
-	{ bytes, window }: Cells,
-	fallbacks: Fallbacks,
-	stats?: Stats,
+	pipeline: Pipeline,
+	{ data, window }: Cells<Uint8Array>,
+	{ dataType, keepsCodes, stats }: Omit<Sink, "cells">,
 ): Promise<Uint8Array | undefined> {
-	const { stages } = unpacking.layout;
-	if (stages.some((stage) => stage.kind === "compressor" && fallbacks.isPreferred(stage.name)))
-		return;
+	if (pipeline.needsRegistry || isVariable(dataType)) return undefined;
 	// A copy, because the store may keep these bytes. A round size suits other chunks afterwards.
-	const copy = new Uint8Array(
-		allocate(2 ** Math.ceil(Math.log2(bytes.length + 1)), false),
-		0,
-		bytes.length,
-	);
-	copy.set(bytes);
-	const result = freshCells(unpacking.resultType, elementCount(window.counts));
-	const task = { unpacking, stored: { bytes: copy, window }, result, wantsStats: Boolean(stats) };
+	const room = allocate(2 ** Math.ceil(Math.log2(data.length + 1)), false);
+	const copy = new Uint8Array(room, 0, data.length);
+	copy.set(data);
+	const task: Task = {
+		layout: pipeline.layout,
+		form: { dataType, keepsCodes },
+		stored: { data: copy, window },
+		result: freshCells(dataType, cellCount(window)) as Cells<Uint8Array>,
+		wantsStats: Boolean(stats),
+	};
 	const outcome = await (pool as Running)[RUN](task);
 	if ("error" in outcome) {
 		const { code, message, ...details } = outcome.error;

@@ -2,7 +2,7 @@
 
 import type { TypeInfo } from "../base/arrays.ts";
 import type { ErrorCode } from "../base/errors.ts";
-import type { DataType, Scalar } from "../base/types.ts";
+import type { DataType, Scalar, Stats } from "../base/types.ts";
 import { Direction as WasmDirection } from "../generated/core.js";
 
 /**
@@ -59,13 +59,6 @@ export interface Linear {
 
 export function readLinear([scale, offset, ...missing]: [number, number, ...Scalar[]]): Linear {
 	return { scale, offset, missing };
-}
-
-/** The extremes of the finite values, NaN if there are none, and the count of NaN. */
-export interface Stats {
-	min: Scalar;
-	max: Scalar;
-	missing: number;
 }
 
 export function readStats([ends, missing]: [[Scalar, Scalar] | undefined, number]): Stats {

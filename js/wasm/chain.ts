@@ -16,7 +16,7 @@ import {
 import { CodecError } from "../base/errors.ts";
 import { allocate } from "../base/recycle.ts";
 import { snapshot } from "../base/snapshot.ts";
-import type { Chunk, CodecMetadata, NumericArray, Scalar } from "../base/types.ts";
+import type { Chunk, CodecMetadata, CodecSpec, NumericArray, Scalar } from "../base/types.ts";
 import { ChainHandle, canonicalCodecs, heapBytes } from "../generated/core.js";
 import {
 	type ChainDirection,
@@ -27,23 +27,17 @@ import {
 	type Summary,
 } from "./boundary.ts";
 import { call } from "./engine.ts";
-import { elementsOf, stream } from "./stream.ts";
+import { stream, streamInputOf } from "./stream.ts";
 
 export type { ChainDirection };
-
-/** A codec whose configuration has not been checked yet. */
-export interface CodecSpec {
-	name: string;
-	configuration?: unknown;
-}
 
 /** What chains may hold in wasm. An ordinary one holds 650 bytes, or twice that once it has written. */
 const RESIDENT_BYTES = 8 * 1024 * 1024;
 
 /** The chains that have a wasm side, with the one used longest ago first. */
-const resident = new Map<Chain, ChainHandle>();
+const resident = new Map<ElementChain, ChainHandle>();
 
-export class Chain {
+export class ElementChain {
 	readonly summary: Summary;
 	readonly #source: [dataType: unknown, codecs: unknown, fillValue: unknown];
 
@@ -90,7 +84,7 @@ export class Chain {
 				? new Result(allocate(array.length * Result.BYTES_PER_ELEMENT, direction === "decode"))
 				: checkOut(checkArray(out, to, "out"), array);
 		const handle = this.#handle();
-		stream(elementsOf(array), {
+		stream(streamInputOf(array), {
 			verb: verbFor(direction),
 			run: (count) => handle.runBlock(DIRECTIONS[direction], count),
 			target: bytesOf(result, "out"),
@@ -120,9 +114,11 @@ export class Chain {
 	}
 
 	/** The chain of the same codecs for another fill value. */
-	withFill(fillValue: unknown): Chain {
+	withFill(fillValue: unknown): ElementChain {
 		const [dataType, codecs, own] = this.#source;
-		return Object.is(fillValue, own) ? this : new Chain(dataType, codecs as CodecSpec[], fillValue);
+		return Object.is(fillValue, own)
+			? this
+			: new ElementChain(dataType, codecs as CodecSpec[], fillValue);
 	}
 
 	toJSON(): CodecMetadata[] {

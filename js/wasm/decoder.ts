@@ -27,7 +27,7 @@ const IMPORTS = {
 	lz4: () => import("../generated/lz4.ts"),
 	zstd: () => import("../generated/zstd.ts"),
 	deflate: () => import("../generated/deflate.ts"),
-} satisfies Record<string, () => Promise<Inlined>>;
+} satisfies Record<string, () => Promise<{ default: Inlined }>>;
 
 /** An instance, with a view of its buffer. It serves one chunk, without a pause. */
 export class Workspace {
@@ -85,7 +85,9 @@ const loaded: Partial<Record<keyof typeof IMPORTS, Promise<Decoder | undefined>>
 export function loadDecoder(format: StreamFormat): Promise<Decoder | undefined> {
 	const name = format === "zlib" || format === "gzip" ? "deflate" : format;
 	loaded[name] ??= IMPORTS[name]()
-		.then(async (inlined) => new Decoder(await WebAssembly.compile(inlinedBytes(inlined))))
+		.then(
+			async ({ default: inlined }) => new Decoder(await WebAssembly.compile(inlinedBytes(inlined))),
+		)
 		.catch(() => undefined);
 	return loaded[name];
 }

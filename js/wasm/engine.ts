@@ -2,7 +2,7 @@
 
 import { CodecError } from "../base/errors.ts";
 import type { Scalar } from "../base/types.ts";
-import * as binary from "../generated/binary.ts";
+import binary from "../generated/binary.ts";
 import { blockAddress, blockBytes, initSync } from "../generated/core.js";
 import { readFailure } from "./boundary.ts";
 import { inlinedBytes } from "./inlined.ts";

@@ -1,6 +1,6 @@
-import type { DataType } from "../base/types.ts";
+import type { DataType, Stats } from "../base/types.ts";
 import { measureBlock as measure } from "../generated/core.js";
-import { readStats, type Stats } from "./boundary.ts";
+import { readStats } from "./boundary.ts";
 import { call } from "./engine.ts";
 
 /** Measures the first `count` elements of the output block. An extreme of zero is +0. */

@@ -4,14 +4,14 @@ import { bytesOf } from "../base/arrays.ts";
 import type { NumericArray, Scalar } from "../base/types.ts";
 import { blocks, call } from "./engine.ts";
 
-interface Elements {
+interface StreamInput {
 	bytes: Uint8Array;
 	/** Bytes per element. */
 	size: number;
 	at(index: number): Scalar | undefined;
 }
 
-export function elementsOf(array: NumericArray): Elements {
+export function streamInputOf(array: NumericArray): StreamInput {
 	const bytes = bytesOf(array, "the input");
 	return { bytes, size: array.BYTES_PER_ELEMENT, at: (index) => array[index] };
 }
@@ -25,7 +25,7 @@ interface Job {
 	target?: Uint8Array;
 }
 
-export function stream(elements: Elements, { verb, run, target }: Job): void {
+export function stream(elements: StreamInput, { verb, run, target }: Job): void {
 	const { bytes: source, size: fromSize } = elements;
 	const length = source.length / fromSize;
 	const toSize = target?.length ? target.length / length : 0;

@@ -2,9 +2,9 @@
 
 import { Float16 } from "../base/arrays.ts";
 import { CodecError, reading } from "../base/errors.ts";
-import type { Chunk, CodecMetadata, Direction } from "../base/types.ts";
-import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import { Chain, type CodecSpec } from "../wasm/chain.ts";
+import type { Chunk, CodecMetadata, CodecSpec, Direction } from "../base/types.ts";
+import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../codecs/names.ts";
+import { ElementChain } from "../wasm/chain.ts";
 
 /** What zarrita knows about a chunk at one point of its pipeline. */
 export interface CodecMeta {
@@ -75,14 +75,14 @@ export class ElementCodec {
 
 	readonly kind = "array_to_array";
 	/** @internal */
-	readonly chain: Chain;
+	readonly chain: ElementChain;
 	/** The types that zarrita is told of, for the results of each direction. */
 	readonly #shown: Record<Direction, string>;
 
 	/** @internal */
 	constructor(specs: CodecSpec[], meta: CodecMeta) {
 		const { dataType, fillValue } = reading("meta", "invalid_config", () => truthOf(meta));
-		this.chain = new Chain(dataType, specs, fillValue);
+		this.chain = new ElementChain(dataType, specs, fillValue);
 		const { decoded, encoded } = this.chain.summary;
 		// A delta filter computes in the type that it is shown.
 		const isComputedIn =

@@ -1,39 +1,40 @@
 /**
  * The registry's entries for filters, checksums and compressors. Each lowers its own codec to
- * stages, with what the list around it shows: the length of a chunk, and its byte order.
+ * steps, with what the list around it shows: the length of a chunk, and its byte order.
  */
 
 import {
 	aligned,
 	bytesOf,
-	elementCount,
+	carrierOf,
 	Float16,
 	nativeConstructor,
 	plainBytes,
 } from "../base/arrays.ts";
-import { type Elements, elementsOf, isNumeric, sizeOf } from "../base/data-types.ts";
+import { type ElementType, isVariable, parseNumericType, sizeOf } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
-import type { Chunk, DataType } from "../base/types.ts";
-import type { Loader } from "../compressors/run.ts";
-import { carrierOf } from "../io/chains.ts";
-import { codecsOf, settingsOf } from "../layout/codec-list.ts";
+import type { Chunk, CodecSpec, Direction } from "../base/types.ts";
+import type { Elements } from "../base/window.ts";
 import {
-	CHECKSUM_LENGTH,
-	declaredTypes,
-	isByteCodec,
-	isOwnCodec,
-	Lowering,
-} from "../layout/lower.ts";
-import { orderOf } from "../layout/pipeline.ts";
-import type { Stage } from "../layout/types.ts";
-import { BYTES, isPackingCodec, shortName } from "../names.ts";
-import { checkWholeElements } from "../stages/reorder.ts";
-import { decodeStages, encodeStages, runFilter } from "../stages/run.ts";
-import type { CodecSpec } from "../wasm/chain.ts";
+	type Codec,
+	checkWholeElements,
+	type Loader,
+	type OtherCodecs,
+	refuseConfig,
+	settingsOf,
+} from "../codecs/codec.ts";
+import { BYTES, isPackingCodec, TRANSPOSE } from "../codecs/names.ts";
+import { isByteCodec, rowNamed } from "../codecs/table.ts";
+import { transpose } from "../codecs/transpose.ts";
+import { cannotCompute, declaredTypes, Lowering } from "../metadata/lowering.ts";
+import { decodeSteps, encodeSteps, rowOf } from "../pipeline/steps.ts";
 import { type CodecMeta, showingType, truthOf } from "./codecs.ts";
 import { mayBeV2 } from "./rewritten-filter.ts";
 
-type Filter = Exclude<Stage, { kind: "compressor" }>;
+/** An entry has no registry but the one entry that it replaced. */
+function replacing(earlier: Loader | undefined): OtherCodecs {
+	return { current: () => undefined, theirs: () => earlier, isPreferred: () => false };
+}
 
 /** Where a codec stands in zarrita's list, and how the list stores its elements. */
 function surroundings(codec: CodecSpec, { codecs = [] }: CodecMeta) {
@@ -44,30 +45,22 @@ function surroundings(codec: CodecSpec, { codecs = [] }: CodecMeta) {
 	const bytes = list.find(({ name }) => name === BYTES);
 	const isBig = settingsOf(bytes).endian === "big";
 	// The filters of a big-endian v2 array say so too.
-	const saysBig = list.some((each) => elementsOf(declaredTypes(each).from)?.isBig);
+	const saysBig = list.some((each) => parseNumericType(declaredTypes(each).from)?.isBig);
 	const isV2 = mayBeV2(list) && (!bytes || saysBig);
-	return { before: list.slice(0, Math.max(position, 0)), isListed: position >= 0, isBig, isV2 };
-}
-
-/** Where `elementsize` means the type's width, gives it that of fixed-length text. */
-function withTextWidth(codec: CodecSpec, dataType: string): CodecSpec {
-	const [, kind, characters] = /^v2:([SU])(\d+)$/.exec(dataType) ?? [];
-	const settings = settingsOf(codec);
-	if (!kind || shortName(codec.name) !== "shuffle" || Number(settings.elementsize) !== 0)
-		return codec;
-	const elementsize = Number(characters) * (kind === "U" ? 4 : 1);
-	return { ...codec, configuration: { ...settings, elementsize } };
+	const [before, after] = [list.slice(0, Math.max(position, 0)), list.slice(position + 1)];
+	return { before, after, isListed: position >= 0, isBig, isV2 };
 }
 
 /** A codec that zarrita runs on bytes. That is also any filter after one, to keep their order. */
-function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
+function onBytes(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
 	const { before, isListed, isV2 } = surroundings(codec, meta);
 	// zarrita before 0.7 spells it `data_type`.
-	const shown = meta.dataType ?? Reflect.get(meta, "data_type");
-	const isKnown = isListed && isNumeric(shown) && meta.shape && before.every(isOwnCodec);
-	const elements: Elements = { dataType: isNumeric(shown) ? shown : "uint8", isBig: false };
-	const isUnsized = shortName(codec.name) === "shuffle" && settingsOf(codec).elementsize == null;
-	if (isUnsized && isListed && mayBeV2(meta.codecs ?? []) && sizeOf(elements.dataType) !== 4) {
+	const shown = (meta.dataType ?? Reflect.get(meta, "data_type")) as ElementType | undefined;
+	const isSized = typeof shown === "string" && !isVariable(shown);
+	const isKnown = isListed && isSized && before.every(({ name }) => rowNamed(name));
+	const type = { dataType: isSized ? shown : "uint8", isBig: false } as const;
+	const isUnsized = row.name === "shuffle" && settingsOf(codec).elementsize == null;
+	if (isUnsized && isListed && mayBeV2(meta.codecs ?? []) && sizeOf(type.dataType) !== 4) {
 		throw new CodecError(
 			"invalid_config",
 			"shuffle has no elementsize, which means 4 in v2 and the type's width in v3, and zarrita " +
@@ -75,71 +68,84 @@ function onBytes(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined)
 			{ codec: codec.name },
 		);
 	}
-	const lowering = new Lowering(
-		elements,
-		isKnown ? elementCount(meta.shape ?? []) : undefined,
-		isV2,
-	);
+	const lowering = new Lowering(type, isKnown ? meta.shape : undefined, isV2);
 	const first = before.findIndex(isByteCodec);
 	// In v3, zarrita has run every filter on elements already, wherever the list has it.
 	for (const each of first < 0 ? [] : before.slice(first)) {
-		if (isV2 ? each.name !== BYTES : isByteCodec(each)) lowering.add(each);
+		const itsRow = rowNamed(each.name);
+		if (itsRow && (isV2 ? each.name !== BYTES : isByteCodec(each))) lowering.add(itsRow, each);
 	}
-	// Dropping the earlier stages leaves what they did to the length.
+	// Dropping the earlier steps leaves what they did to the length.
 	lowering.finish().length = 0;
-	lowering.add(withTextWidth(codec, shown));
-	const stages = lowering.finish();
+	lowering.add(row, codec);
+	const steps = lowering.finish();
 
-	const fallbacks = { entry: () => earlier, isPreferred: () => false };
-	const [only] = stages;
-	const growth =
-		only?.kind === "checksum" ? CHECKSUM_LENGTH : only?.kind === "shuffle" ? 0 : undefined;
+	const others = replacing(earlier);
+	const sizeAfter = (length: number) => row.encodedLength(length, steps[0]?.settings);
+	const use = (decoded: Elements) => (row.name === "shuffle" ? decoded : decoded.slice());
+	const isFixed = row.kind === "bytes_to_bytes" && sizeAfter(0) !== undefined;
 	return {
 		kind: "bytes_to_bytes",
-		encode: (bytes: Uint8Array) => encodeStages(stages, plainBytes(bytes), fallbacks),
-		decode(bytes: Uint8Array) {
-			const isFresh = only?.kind === "shuffle";
-			const use = (decoded: Uint8Array) => (isFresh ? decoded : decoded.slice());
-			return decodeStages(stages, plainBytes(bytes), { fallbacks, use });
-		},
-		...(growth !== undefined && { computeEncodedSize: (length: number) => length + growth }),
+		encode: (bytes: Uint8Array) => encodeSteps(steps, plainBytes(bytes), others),
+		decode: (bytes: Uint8Array) => decodeSteps(steps, plainBytes(bytes), { others }, use),
+		...(isFixed && { computeEncodedSize: sizeAfter }),
 	};
 }
 
+/**
+ * zarrita's `transpose` moves no element, and only says how they lie. So a delta before one gets
+ * them as they are stored: it must put them in C order for its own work, and then back.
+ */
+function transpositionAfter(codec: CodecSpec, meta: CodecMeta): CodecSpec | undefined {
+	const { before, after } = surroundings(codec, meta);
+	const isTranspose = ({ name }: CodecSpec) => name === TRANSPOSE;
+	const later = after.find(isTranspose);
+	if (!later || [...before, ...after].filter(isTranspose).length === 1) return later;
+	refuseConfig(TRANSPOSE, "zarrita heeds only the first; open the store through withScaleOffset");
+}
+
 /** A filter that zarrita runs on elements. */
-function onElements(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
+function onElements(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
 	const { before, isBig, isV2 } = surroundings(codec, meta);
 	// zarrita before 0.7 spells it `data_type`, and can run a filter that keeps the type.
-	const dataType: DataType = Reflect.get(meta, "data_type") ?? truthOf(meta).dataType;
-	if (!/int|float/.test(dataType)) {
-		const message = `${codec.name} cannot compute in ${dataType}`;
-		throw new CodecError("unsupported_data_type", message, { codec: codec.name });
-	}
+	const dataType: ElementType = Reflect.get(meta, "data_type") ?? truthOf(meta).dataType;
+	if (!/int|float/.test(dataType)) throw cannotCompute(codec, dataType);
 	// zarrita stores every type in the one byte order, so a filter that changes it undoes that.
-	const asStored = (type: DataType) => ({
+	const asStored = (type: ElementType) => ({
 		dataType: type,
 		isBig: isV2 && isBig && sizeOf(type) > 1,
 	});
 	// zarrita drops a legacy filter's byte order, and hands on its values. This filter names the order.
 	const followsLegacy = isV2 && isPackingCodec(before.at(-1)?.name);
-	const named = followsLegacy ? elementsOf(declaredTypes(codec).from) : undefined;
-	const lowering = new Lowering(
-		named?.dataType === dataType ? named : asStored(dataType),
-		undefined,
-		isV2,
-	);
-	lowering.add(codec);
-	const result = lowering.elements;
-	lowering.elements = { ...result, isBig: result.isBig !== asStored(result.dataType).isBig };
-	const stages = lowering.finish() as Filter[];
+	const named = followsLegacy ? parseNumericType(declaredTypes(codec).from) : undefined;
+	const type = named?.dataType === dataType ? named : asStored(dataType);
+	const lowering = new Lowering(type, meta.shape, isV2);
+	const transposition = row.isElementwise ? undefined : transpositionAfter(codec, meta);
+	lowering.add(row, codec);
+	const result = lowering.type;
+	if (transposition) lowering.add(transpose, transposition);
+	lowering.type = { ...result, isBig: result.isBig !== asStored(result.dataType).isBig };
+	const passes = lowering.finish().map((step) => ({ step, isReversed: false }));
+	if (transposition) {
+		const asGiven = new Lowering(type, meta.shape, isV2);
+		asGiven.add(transpose, transposition);
+		passes.unshift(...asGiven.steps.map((step) => ({ step, isReversed: true })));
+	}
 	const keepsType = result.dataType === dataType;
 	const encodedMeta = keepsType ? meta : showingType(meta, result.dataType);
+	const others = replacing(undefined);
 
-	function run(direction: "encode" | "decode", chunk: Chunk): Chunk {
-		const ordered = direction === "encode" ? stages : stages.toReversed();
-		const given = bytesOf(chunk.data, "the chunk");
-		const bytes = ordered.reduce((each, stage) => runFilter(direction, stage, each), given);
-		const shown = ((direction === "encode" ? encodedMeta : meta).dataType as DataType) ?? dataType;
+	/** No filter on elements waits for anything. */
+	function run(direction: Direction, chunk: Chunk): Chunk {
+		let bytes = bytesOf(chunk.data, "the chunk");
+		for (const { step, isReversed } of direction === "encode" ? passes : passes.toReversed()) {
+			const encodes = (direction === "encode") !== isReversed;
+			const filter = rowOf(step);
+			bytes = (
+				encodes ? filter.encode(bytes, step, others) : filter.decode(bytes, step, { others })
+			) as Uint8Array;
+		}
+		const shown = (direction === "encode" ? encodedMeta : meta).dataType ?? dataType;
 		const Result = (Float16 && nativeConstructor(shown)) || carrierOf(shown);
 		checkWholeElements(bytes.length, Result.BYTES_PER_ELEMENT, codec.name);
 		return { ...chunk, data: aligned(Result, bytes) };
@@ -147,11 +153,11 @@ function onElements(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefin
 
 	/** zarrita's own delta needs no WebAssembly, and is right where the type stays the same. */
 	function decode(chunk: Chunk): Chunk | Promise<Chunk> {
-		if (shortName(codec.name) === "bitround") return chunk;
+		if (row.name === "bitround") return chunk;
 		try {
 			return run("decode", chunk);
 		} catch (error) {
-			const isPlain = keepsType && stages.length === 1 && earlier;
+			const isPlain = keepsType && passes.length === 1 && earlier;
 			if (!isPlain || (error as CodecError).code !== "wasm_unavailable") throw error;
 			return (async () => {
 				const other = (await earlier()).fromConfig(codec.configuration, meta);
@@ -167,12 +173,8 @@ function onElements(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefin
 	};
 }
 
-export function createFilterEntry(codec: CodecSpec, meta: CodecMeta, earlier: Loader | undefined) {
+export function createFilterEntry(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier?: Loader) {
 	const { before, isV2 } = surroundings(codec, meta);
-	if (isByteCodec(codec) || (isV2 && before.some(isByteCodec)))
-		return onBytes(codec, meta, earlier);
-	// For its refusal of a transposition after a delta.
-	if (shortName(codec.name) === "delta")
-		orderOf(codecsOf(meta.codecs ?? []), meta.shape?.length ?? 0);
-	return onElements(codec, meta, earlier);
+	const isOnBytes = row.kind === "bytes_to_bytes" || (isV2 && before.some(isByteCodec));
+	return (isOnBytes ? onBytes : onElements)(row, codec, meta, earlier);
 }

@@ -1,68 +1,59 @@
 /**
  * A partial `zarr.set` unpacks a chunk, edits it and packs it again. Where unpacking rounds, or
- * several codes mean NaN, that would change cells which it did not write. The private codec does
- * not know the chunk's key and the wrapper's `set` does not know the values, so the codec leaves
- * a note on the bytes, and `set` hands it what is stored.
+ * several codes mean NaN, that would change cells which it did not write.
+ *
+ * To prevent that takes both the values and the stored chunk. zarrita gives the values to the
+ * codec, which is not told the key, and the key to the store, which is not given the values. The
+ * bytes are all that passes from one to the other, so they have to carry a note.
  */
 
 import { aligned, bytesOf, constructorOf } from "../base/arrays.ts";
 import { sizeOf } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
 import type { NumericArray } from "../base/types.ts";
-import { chainOf } from "../io/chains.ts";
-import { type Bytes, chunkIn } from "../io/objects.ts";
-import { lanesOf } from "../io/window.ts";
-import type { Layout } from "../layout/types.ts";
-import { CF } from "../names.ts";
-import { checkLength, decodeStages, encodeStages } from "../stages/run.ts";
-import { registeredFallbacks } from "./registration.ts";
+import { type Elements, lanesOf } from "../base/window.ts";
+import { CF } from "../codecs/names.ts";
+import { type Bytes, objectIn } from "../io/store.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
 
 const NOTE = Symbol("values");
 
 interface Note {
-	layout: Layout;
+	pipeline: Pipeline;
 	values: NumericArray;
-	codes: NumericArray;
-}
-
-export function mayChangeCodes(layout: Layout): boolean {
-	if (layout.elementCodecs[0]?.name !== CF) return false;
-	const chain = chainOf(layout);
-	return chain.summary.mayDrift || chain.packing().missing.length > 1;
+	codes: Uint8Array;
 }
 
 export function withNote(bytes: Uint8Array, note: Note): Uint8Array {
-	return Object.defineProperty(bytes, NOTE, { value: note });
+	if (note.pipeline.layout.elementCodecs[0]?.name !== CF) return bytes;
+	const chain = note.pipeline.chain();
+	const mayChangeCodes = chain.summary.mayDrift || chain.packing().missing.length > 1;
+	return mayChangeCodes ? Object.defineProperty(bytes, NOTE, { value: note }) : bytes;
 }
 
 /** The bytes to store: each cell whose value is what it was has the code that it had. */
 export async function keepingCodes(bytes: Uint8Array, readStored: () => Promise<Bytes>) {
 	const note = (bytes as { [NOTE]?: Note })?.[NOTE];
-	const stored = note && chunkIn(await readStored());
 	if (!note) return bytes;
-	const { layout, values, codes } = note;
-	const chain = chainOf(layout);
-	const [valueSize, codeSize] = [sizeOf(layout.dataType), sizeOf(layout.storedType)];
-	const codeBytes = bytesOf(codes, "the chunk").slice();
+	const { pipeline, values } = note;
+	const { layout } = pipeline;
+	const [chain, codes] = [pipeline.chain(), note.codes.slice()];
+	const valueLanes = (array: NumericArray) =>
+		lanesOf(bytesOf(array, "the chunk"), sizeOf(layout.dataType));
+	const codeLanes = (data: Elements) => lanesOf(data as Uint8Array, sizeOf(layout.storedType));
 
-	function restore(storedCodes: Uint8Array): void {
-		checkLength(storedCodes, codes.length, codeSize);
-		const before = chain.array(
-			"decode",
-			aligned(constructorOf(chain.summary.encoded), storedCodes),
-		);
-		const [was, is] = [before, values].map((each) =>
-			lanesOf(bytesOf(each, "the chunk"), valueSize),
-		);
-		const [from, to] = [lanesOf(storedCodes, codeSize), lanesOf(codeBytes, codeSize)];
-		for (let at = 0; at < to.length; at++) if (was?.[at] === is?.[at]) to[at] = from[at] as number;
+	function restore(storedCodes: Elements): void {
+		const before = aligned(constructorOf(chain.summary.encoded), storedCodes as Uint8Array);
+		const [was, is] = [valueLanes(chain.array("decode", before)), valueLanes(values)];
+		const [from, to] = [codeLanes(storedCodes), codeLanes(codes)];
+		for (let at = 0; at < to.length; at++) if (was[at] === is[at]) to[at] = from[at] as number;
 	}
-	const fallbacks = registeredFallbacks();
+	const stored = objectIn(await readStored(), layout);
 	try {
-		if (stored) await decodeStages(layout.stages, stored, { fallbacks, use: restore });
+		if (stored) await pipeline.decode(stored, undefined, restore);
 	} catch (error) {
 		// A partial write has read this chunk already, so one that cannot be read is wholly replaced.
 		if (!(error instanceof CodecError)) throw error;
 	}
-	return encodeStages(layout.stages, codeBytes, fallbacks);
+	return pipeline.encode(codes);
 }

@@ -1,9 +1,8 @@
 /** Neighbouring codecs of ours in one zarrita pipeline, fused into one pass. */
 
 import { CodecError } from "../base/errors.ts";
-import type { Chunk } from "../base/types.ts";
-import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../names.ts";
-import type { CodecSpec } from "../wasm/chain.ts";
+import type { Chunk, CodecSpec } from "../base/types.ts";
+import { CAST_VALUE, LEGACY, SCALE_OFFSET } from "../codecs/names.ts";
 import { type CodecMeta, ElementCodec } from "./codecs.ts";
 import { bigEndianFilter, rewrittenFilter } from "./rewritten-filter.ts";
 

@@ -4,15 +4,15 @@
  * does the work of all.
  */
 
-import { elementsOf } from "../base/data-types.ts";
+import { parseNumericType } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
 import type { Chunk } from "../base/types.ts";
-import { settingsOf } from "../layout/codec-list.ts";
-import { isByteCodec } from "../layout/lower.ts";
-import { BYTES, LEGACY } from "../names.ts";
+import { settingsOf } from "../codecs/codec.ts";
+import { BYTES, LEGACY } from "../codecs/names.ts";
+import { type Registry, replacedBy } from "../codecs/registries.ts";
+import { isByteCodec } from "../codecs/table.ts";
 import type { CodecMeta } from "./codecs.ts";
 import { Neighbours } from "./neighbours.ts";
-import { type Registry, replacedBy } from "./registration.ts";
 import { mayBeV2 } from "./rewritten-filter.ts";
 
 const PREVIOUS = Symbol();
@@ -99,7 +99,8 @@ function refuseMisplaced({ codecs = [] }: CodecMeta, position: number, codec: st
 		.slice(0, Math.max(position, 0))
 		.some((each) => each?.name && isByteCodec(each));
 	const { astype, dtype } = settingsOf(codecs[position]);
-	const stored = codec === LEGACY && bytes < position ? elementsOf(astype ?? dtype) : undefined;
+	const stored =
+		codec === LEGACY && bytes < position ? parseNumericType(astype ?? dtype) : undefined;
 	const losesOrder = stored && !/int8$/.test(stored.dataType) && stored.isBig !== isBig;
 	if (!losesOrder && !(isAfterBytes && mayBeV2(codecs))) return;
 	throw new CodecError(

@@ -1,26 +1,52 @@
-/** The codec of corrected metadata. It gives zarrita's pipeline what the layout says. */
+/** The codec of corrected metadata. It puts our pipeline in the place of zarrita's. */
 
-import { bytesOf, checkChunk } from "../base/arrays.ts";
+import { bytesOf, checkChunk, nativeConstructor, plainBytes, stridesOf } from "../base/arrays.ts";
 import { CodecError, type ErrorCode } from "../base/errors.ts";
 import type { Chunk } from "../base/types.ts";
-import { chainOf } from "../io/chains.ts";
-import { wholeChunk } from "../io/get-chunk.ts";
-import { chunkIn } from "../io/objects.ts";
-import { OMITTED } from "../io/shard.ts";
-import type { Layout } from "../layout/types.ts";
-import { SHARDING } from "../names.ts";
-import { encodeStages } from "../stages/run.ts";
-import { type CodecMeta, ElementCodec, refuseOldZarrita } from "./codecs.ts";
-import { mayChangeCodes, withNote } from "./keep-codes.ts";
-import { registeredFallbacks } from "./registration.ts";
+import type { Elements } from "../base/window.ts";
+import { NUMCODECS, SHARDING } from "../codecs/names.ts";
+import { REGISTERED_CODECS } from "../codecs/registries.ts";
+import { layoutOf } from "../metadata/layout.ts";
+import type { CfLayer, Layout } from "../metadata/types.ts";
+import { Pipeline } from "../pipeline/pipeline.ts";
+import { OMITTED } from "../pipeline/shard.ts";
+import { WholeChunk } from "../pipeline/sink.ts";
+import { type CodecMeta, refuseOldZarrita } from "./codecs.ts";
+import { withNote } from "./keep-codes.ts";
+import type { Source } from "./source.ts";
+
+/** It never reaches a store. zarrita quotes a name that it does not know, so this says what to do. */
+export const PRIVATE_CODEC = "zarr-scale-offset (call register(zarr.registry) first)";
+
+export function isRegistered(): boolean {
+	return REGISTERED_CODECS.current(NUMCODECS + PRIVATE_CODEC) !== undefined;
+}
 
 export interface PrivateSettings {
-	/** For wrappers, which work everything out afresh from it. */
-	source?: object;
-	layout?: Layout;
-	refusal?: { code: ErrorCode; message: string } | undefined;
-	/** In a shard's index: zarrita would fill an omitted chunk with the wrong value. */
-	refusesOmitted?: boolean;
+	/** Wrappers further out work everything out afresh from it. */
+	source?: Source;
+	layer?: CfLayer | undefined;
+	refusal?: { code: ErrorCode; message: string };
+	/** In a shard's index: the length to give each omitted chunk. */
+	omittedLength?: number;
+}
+
+export function sourceLayout(
+	{ array, isEmptyMissing }: Source,
+	layer: CfLayer | undefined,
+): Layout {
+	const layout = layoutOf(array, layer);
+	layout.isEmptyMissing = isEmptyMissing;
+	return layout;
+}
+
+/**
+ * zarrita fills an omitted inner chunk with the fill value, and asks no codec. Where Python gives
+ * another value, its index is shown a chunk of this length, which no sound one has.
+ */
+export function omittedLengthOf({ shard, fill, storedLength }: Layout): number | undefined {
+	if (!shard || shard.omitted.value === fill.value) return undefined;
+	return storedLength === 1 ? 2 : 1;
 }
 
 export function omittedRefusal(): CodecError {
@@ -32,73 +58,60 @@ export function omittedRefusal(): CodecError {
 	);
 }
 
-/** Refuses an omitted chunk when it is looked up, so that the others of its shard still read. */
-const indexGuard = {
-	kind: "array_to_array",
-	encode: (chunk: Chunk) => chunk,
-	decode: (chunk: Chunk<BigUint64Array>) => ({
-		...chunk,
-		data: new Proxy(chunk.data, {
-			get(entries, at) {
-				if (Reflect.get(entries, at) === OMITTED) throw omittedRefusal();
-				return Reflect.get(entries, at);
-			},
-		}),
-	}),
-};
-
-function readOnly(advice: string): CodecError {
-	const reason = "packing it again could change cells that were not written";
-	return new CodecError(
-		"invalid_config",
-		`this array is read-only to zarr.set, because ${reason}; ${advice}`,
-	);
+function indexCodec(omittedLength: number) {
+	// Offset and length become the same number, so it does not matter which an element is.
+	const shown = (entry: bigint) => (entry === OMITTED ? BigInt(omittedLength) : entry);
+	return {
+		kind: "array_to_array",
+		encode: (index: Chunk) => index,
+		decode: (index: Chunk<BigUint64Array>) => ({ ...index, data: index.data.map(shown) }),
+	};
 }
 
-/** Takes a chunk all the way between its values and its stored bytes. */
-function wholePipeline(layout: Layout) {
-	const chain = chainOf(layout);
-	const needsNote = mayChangeCodes(layout);
+/** A whole chunk's values as zarrita has a chunk. */
+export function chunkOf<Data>({ chunkShape, order }: Layout, data: Data): Chunk<Data> {
+	return { data, shape: [...chunkShape], stride: stridesOf(chunkShape, order) };
+}
+
+function chunkCodec(pipeline: Pipeline) {
+	const { layout } = pipeline;
+	const { order, chunkShape, dataType } = layout;
 	// zarrita's transposition cannot recognise an order in which two strides are equal.
-	const { order, chunkShape } = layout;
 	const isReordered = order.some((axis, at) => axis !== at) && chunkShape.slice(0, -1).includes(1);
+	const { summary } = pipeline.chain();
 	return {
 		kind: "array_to_bytes",
-		decode: (bytes: Uint8Array) => wholeChunk(layout, chunkIn(bytes) ?? layout.fill),
-		async encode(chunk: Chunk) {
-			if (isReordered && chain.summary.mayDrift) throw readOnly("use write");
-			const values = checkChunk(chunk, chain.summary.decoded).data;
-			const codes = chain.array("encode", values);
-			const bytes = await encodeStages(
-				layout.stages,
-				bytesOf(codes, "the chunk"),
-				registeredFallbacks(),
+		async decode(bytes: Uint8Array) {
+			const whole = new WholeChunk(layout);
+			if (bytes.length === 0 && layout.isEmptyMissing)
+				pipeline.place(layout.fill, whole.window, whole);
+			else if (bytes.length === omittedLengthOf(layout)) throw omittedRefusal();
+			else {
+				const use = (codes: Elements) => pipeline.place(codes, whole.window, whole);
+				await pipeline.decode(plainBytes(bytes), undefined, use);
+			}
+			return chunkOf(
+				layout,
+				new (nativeConstructor(dataType))((whole.values as Uint8Array).buffer),
 			);
-			return needsNote ? withNote(bytes, { layout, values, codes }) : bytes;
+		},
+		async encode(chunk: Chunk) {
+			if (isReordered && summary.mayDrift) {
+				const reason = "packing it again could change cells that were not written";
+				const message = `this array is read-only to zarr.set, because ${reason}; use write`;
+				throw new CodecError("invalid_config", message);
+			}
+			const values = checkChunk(chunk, summary.decoded).data;
+			const codes = bytesOf(pipeline.chain().array("encode", values), "the chunk");
+			return withNote(await pipeline.encode(codes), { pipeline, values, codes });
 		},
 	};
 }
 
-/** Takes a chunk between its values and its codes, and leaves the rest to codecs of others. */
-function elementsAlone(layout: Layout, meta: CodecMeta) {
-	const codec = new ElementCodec(layout.elementCodecs, meta);
-	if (!chainOf(layout).summary.mayDrift) return codec;
-	const refusal = readOnly(`${layout.foreign?.[0]?.name} hides their stored values`);
-	return Object.assign(codec, { encode: () => Promise.reject(refusal) });
-}
-
-export function createPrivateCodec(
-	{ layout, refusal, refusesOmitted }: PrivateSettings,
-	meta: CodecMeta,
-) {
+export function createPrivateCodec(settings: PrivateSettings, meta: CodecMeta) {
+	const { source, layer, refusal, omittedLength } = settings;
 	refuseOldZarrita(meta);
-	if (refusesOmitted) return indexGuard;
+	if (omittedLength) return indexCodec(omittedLength);
 	if (refusal) throw new CodecError(refusal.code, refusal.message);
-	if (layout) return layout.foreign ? elementsAlone(layout, meta) : wholePipeline(layout);
-	throw new CodecError(
-		"invalid_config",
-		"this array is one of a large consolidated group, and is worked out when zarrita opens it. " +
-			"That takes zarrita 0.7.1 or later, and a store that passes on its inner store's " +
-			"arrayExtensions; or put withScaleOffset outermost",
-	);
+	return chunkCodec(new Pipeline(sourceLayout(source as Source, layer), REGISTERED_CODECS));
 }

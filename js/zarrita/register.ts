@@ -2,23 +2,21 @@
 
 import { CodecError, reading } from "../base/errors.ts";
 import { isRecord } from "../base/snapshot.ts";
-import type { Loader } from "../compressors/run.ts";
+import type { Codec, Loader } from "../codecs/codec.ts";
 import {
-	BYTE_CODECS,
+	BYTES,
 	CAST_VALUE,
-	COMPRESSORS,
-	LEGACY,
+	isPackingCodec,
 	NUMCODECS,
-	PRIVATE_CODEC,
 	SCALE_OFFSET,
-	shortName,
-	TYPED_FILTERS,
-} from "../names.ts";
+	TRANSPOSE,
+} from "../codecs/names.ts";
+import { addRegistration, type Registry, replacedBy, theirEntry } from "../codecs/registries.ts";
+import { CODECS } from "../codecs/table.ts";
 import type { CodecMeta } from "./codecs.ts";
 import { createFilterEntry } from "./filter-entries.ts";
 import { createPackingEntry } from "./packing-entries.ts";
-import { createPrivateCodec, type PrivateSettings } from "./private-codec.ts";
-import { othersEntry, type Registry, remember, replacedBy } from "./registration.ts";
+import { createPrivateCodec, PRIVATE_CODEC, type PrivateSettings } from "./private-codec.ts";
 
 export interface RegisterOptions {
 	/** False leaves the entries of blosc, zstd, zlib, gzip and lz4 alone. */
@@ -27,38 +25,39 @@ export interface RegisterOptions {
 
 const bothSpellings = (name: string) => [name, NUMCODECS + name];
 
+/** Rows whose entries in zarrita are sound. */
+const LEFT_TO_ZARRITA = [BYTES, TRANSPOSE, "vlen-utf8"];
+
 /** Names that zarrita has no entry for. One that is there is the application's, and is kept. */
 const NOT_IN_ZARRITA = [
 	...["astype", "quantize", "fletcher32"].flatMap(bothSpellings),
-	...["shuffle", "delta", `${NUMCODECS}crc32c`, shortName(LEGACY)],
+	...["shuffle", "delta", `${NUMCODECS}crc32c`, "fixedscaleoffset"],
 ];
 
-type Create = (name: string, configuration: unknown, meta: CodecMeta, earlier?: Loader) => unknown;
-
-function entriesFor(registry: Registry, compressors: boolean): [string[], Create][] {
-	const isWanted = (name: string) => compressors || !COMPRESSORS.some((each) => each === name);
-	return [
-		[
-			[SCALE_OFFSET, CAST_VALUE, ...bothSpellings(shortName(LEGACY))],
-			(name, configuration, meta) =>
-				createPackingEntry(
-					registry,
-					[name, LEGACY.endsWith(name) ? LEGACY : name],
-					configuration,
-					meta,
-				),
-		],
-		[
-			[...TYPED_FILTERS, ...BYTE_CODECS.filter(isWanted)].flatMap(bothSpellings),
-			(name, configuration, meta, earlier) =>
-				createFilterEntry({ name, configuration }, meta, earlier),
-		],
-		[
-			bothSpellings(PRIVATE_CODEC),
-			(_, settings, meta) => createPrivateCodec(settings as PrivateSettings, meta),
-		],
-	];
+interface OwnEntry {
+	names: string[];
+	kind: Codec["kind"];
+	create(name: string, configuration: unknown, meta: CodecMeta, earlier?: Loader): unknown;
 }
+
+function entryFor(registry: Registry, row: Codec): OwnEntry {
+	const isStandard = row.name === SCALE_OFFSET || row.name === CAST_VALUE;
+	const nameInRust = isStandard ? row.name : NUMCODECS + row.name;
+	return {
+		names: isStandard ? [row.name] : bothSpellings(row.name),
+		kind: row.kind,
+		create: (name, configuration, meta, earlier) =>
+			isPackingCodec(nameInRust)
+				? createPackingEntry(registry, [name, nameInRust], configuration, meta)
+				: createFilterEntry(row, { name, configuration }, meta, earlier),
+	};
+}
+
+const privateEntry: OwnEntry = {
+	names: bothSpellings(PRIVATE_CODEC),
+	kind: "array_to_bytes",
+	create: (_, settings, meta) => createPrivateCodec(settings as PrivateSettings, meta),
+};
 
 /**
  * Puts this package's codecs, filters, checksums and decoders in zarrita's registry. Compiles and
@@ -83,13 +82,18 @@ export function register<Entry>(
 	}
 	const before = new Map<string, Entry | undefined>();
 	const replaced = new Map<string, Loader | undefined>();
-	for (const [names, create] of entriesFor(registry, compressors)) {
+	const rows = CODECS.filter(
+		({ name, isCompressor }) => !LEFT_TO_ZARRITA.includes(name) && (compressors || !isCompressor),
+	);
+	for (const { names, kind, create } of [
+		...rows.map((row) => entryFor(registry, row)),
+		privateEntry,
+	]) {
 		for (const name of names) {
-			const earlier = othersEntry(registry, name);
+			const earlier = theirEntry(registry, name);
 			if (earlier && NOT_IN_ZARRITA.includes(name)) continue;
 			const fromConfig = (configuration: unknown, meta: CodecMeta) =>
 				reading("meta", "invalid_config", () => create(name, configuration, meta ?? {}, earlier));
-			const kind = BYTE_CODECS.includes(shortName(name)) ? "bytes_to_bytes" : "array_to_array";
 			const loader = async () => ({ kind, fromConfig });
 			replacedBy.set(loader, earlier);
 			replaced.set(name, earlier);
@@ -97,8 +101,9 @@ export function register<Entry>(
 			registry.set(name, loader as Entry);
 		}
 	}
-	remember(registry, replaced);
+	const retire = addRegistration({ registry, replaced });
 	return () => {
+		if (before.size > 0) retire();
 		for (const [name, entry] of before) {
 			if (entry === undefined) registry.delete(name);
 			else registry.set(name, entry);

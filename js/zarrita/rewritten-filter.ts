@@ -3,9 +3,10 @@
  * looks in the registry. Their arithmetic differs, so the rewritten chain must be recognised.
  */
 
-import { settingsOf } from "../layout/codec-list.ts";
-import { BYTES, CAST_VALUE, NUMCODECS, SCALE_OFFSET, TRANSPOSE } from "../names.ts";
-import { Chain, type CodecSpec } from "../wasm/chain.ts";
+import type { CodecSpec } from "../base/types.ts";
+import { settingsOf } from "../codecs/codec.ts";
+import { BYTES, CAST_VALUE, NUMCODECS, SCALE_OFFSET, TRANSPOSE } from "../codecs/names.ts";
+import { ElementChain } from "../wasm/chain.ts";
 import type { CodecMeta } from "./codecs.ts";
 
 /** zarr-python would leave the default rounding out. */
@@ -69,7 +70,7 @@ export function bigEndianFilter(
 	if (!/int(16|32)$/.test(dataType)) return;
 	const alone = codecs.slice(0, 1);
 	try {
-		new Chain(dataType, alone, fillValue);
+		new ElementChain(dataType, alone, fillValue);
 	} catch {
 		return rewrittenFilter(alone, 0);
 	}

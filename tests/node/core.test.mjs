@@ -17,7 +17,7 @@ const { outputFiles } = await build({
 	write: false,
 });
 const source = Buffer.from(outputFiles[0].contents).toString("base64");
-const { blocks, Chain, call, measureBlock, runDelta, unpackedByCf } = await import(
+const { blocks, ElementChain, call, measureBlock, runDelta, unpackedByCf } = await import(
 	`data:text/javascript;base64,${source}`
 );
 
@@ -27,7 +27,7 @@ const cf = (storedType, rest) => ({ name: "cf", configuration: { storedType, ...
 const PACKING = { scale_factor: 0.5, add_offset: 100, _FillValue: -9 };
 
 test("a block is converted and measured in place", () => {
-	const chain = new Chain("float32", [convert("float64"), cf("int16", PACKING)]);
+	const chain = new ElementChain("float32", [convert("float64"), cf("int16", PACKING)]);
 	blocks().input.set(bytesOf(Int16Array.of(10, -9, 0, 40)));
 	call(() => chain.runBlock("decode", 4));
 	const result = new Float32Array(blocks().output.slice(0, 16).buffer);
@@ -41,7 +41,10 @@ test("a block is converted and measured in place", () => {
 });
 
 test("checked encoding names the first value that would go missing", () => {
-	const chain = new Chain("float32", [scaleOffset({ scale: 2 }), cast("uint8", nanCode(255))]);
+	const chain = new ElementChain("float32", [
+		scaleOffset({ scale: 2 }),
+		cast("uint8", nanCode(255)),
+	]);
 	const values = new Float32Array(40_000).fill(NAN).fill(127.5, 30_000).fill(1e9, 30_001);
 	assert.equal(chain.scalar("encode", 127.5), 255);
 	assert.throws(() => chain.array("encodeChecked", values), {
@@ -52,7 +55,7 @@ test("checked encoding names the first value that would go missing", () => {
 });
 
 test("a chain is a line through its codes", () => {
-	const packing = (dataType, ...codecs) => new Chain(dataType, codecs).packing();
+	const packing = (dataType, ...codecs) => new ElementChain(dataType, codecs).packing();
 	assert.deepEqual(packing("float64", scaleOffset({ offset: 7, scale: -4 }), cast("int8")), {
 		scale: -0.25,
 		offset: 7,
@@ -71,7 +74,7 @@ test("a chain is a line through its codes", () => {
 		missing: [-40, 4],
 	});
 
-	const unsigned = new Chain("float64", [cf("int16", { ...PACKING, _Unsigned: true })]);
+	const unsigned = new ElementChain("float64", [cf("int16", { ...PACKING, _Unsigned: true })]);
 	assert.deepEqual(unsigned.packing(), { scale: 0.5, offset: 100, missing: [65527] });
 	assert.deepEqual(
 		[unsigned.summary.encoded.name, unsigned.summary.codes.name],
@@ -108,8 +111,8 @@ test("delta carries its sum across blocks, at any alignment", () => {
 test("private codecs do not count against the limit", () => {
 	const shifts = (count) => new Array(count).fill(scaleOffset({ offset: 1 }));
 	const front = [convert("float64"), cf("int16", PACKING)];
-	assert.equal(new Chain("float32", [...front, ...shifts(32)]).scalar("decode", 0), 116);
-	assert.throws(() => new Chain("float32", [...front, ...shifts(33)]), /limit is 32/);
+	assert.equal(new ElementChain("float32", [...front, ...shifts(32)]).scalar("decode", 0), 116);
+	assert.throws(() => new ElementChain("float32", [...front, ...shifts(33)]), /limit is 32/);
 });
 
 /** How many of the chains must be compiled again to be used: compiling reads a configuration. */
@@ -130,7 +133,7 @@ function recompilations(chains) {
 
 test("10,000 ordinary chains stay compiled, and the least recently used go first", () => {
 	const make = (_, add_offset) =>
-		new Chain("float32", [convert("float64"), cf("int16", { ...PACKING, add_offset })]);
+		new ElementChain("float32", [convert("float64"), cf("int16", { ...PACKING, add_offset })]);
 	const chains = Array.from({ length: 10_000 }, make);
 	assert.deepEqual([recompilations(chains), recompilations(chains)], [0, 0]);
 	for (let i = 0; i < 20_000; i++) {

@@ -133,26 +133,50 @@ test("an array that zarrita shuffled by another size reads again once elementsiz
 	assert.deepEqual((await zarr.get(await openAt(store))).data, values);
 });
 
-test("a delta before a transposition is refused, and reads once they change places", async () => {
-	const codecs = [
-		{ name: "numcodecs.delta", configuration: {} },
-		{ name: "transpose", configuration: { order: [1, 0] } },
-	];
-	// zarrita differences [[1, 2], [4, 8]] in its stored order, 1 4 2 8.
-	const grid = {
-		shape: [2, 2],
-		chunk_grid: { name: "regular", configuration: { chunk_shape: [2, 2] } },
-	};
-	const open = (list) => {
-		const stored = Int16Array.of(1, 3, -2, 6);
-		return openAt(
-			v3Store(stored, { ...grid, codecs: [...list, BYTES] }).set("/c/0/0", bytesOf(stored)),
-		);
-	};
-	for (const get of [zarr.get, read]) {
-		await assert.rejects(get(await open(codecs)), failure("invalid_config", /put transpose first/));
+test("a delta and a transposition run in the order of their list, as in zarr-python", async () => {
+	const delta = { name: "numcodecs.delta", configuration: {} };
+	const flip = { name: "transpose", configuration: { order: [1, 0] } };
+	// What zarr-python 3.5.0 stores for the powers of two.
+	for (const [list, shape, codes] of [
+		[
+			[delta, flip],
+			[2, 2],
+			[1, 2, 1, 4],
+		],
+		[
+			[delta, flip],
+			[2, 3],
+			[1, 4, 1, 8, 2, 16],
+		],
+		[
+			[flip, delta],
+			[2, 2],
+			[1, 3, -2, 6],
+		],
+		[
+			[flip, delta, flip],
+			[2, 2],
+			[1, -2, 3, 6],
+		],
+	]) {
+		const stored = bytesOf(Int16Array.from(codes));
+		const values = Int16Array.from(codes, (_, index) => 2 ** index);
+		const chunk_grid = { name: "regular", configuration: { chunk_shape: shape } };
+		const store = v3Store(values, { shape, chunk_grid, codecs: [...list, BYTES] });
+		for (const front of list.length > 2
+			? [withScaleOffset(store)]
+			: [store, withScaleOffset(store)]) {
+			const array = await openAt(front);
+			store.set("/c/0/0", stored);
+			assert.deepEqual((await read(array)).data, values);
+			assert.deepEqual((await zarr.get(array, [1, null])).data, values.subarray(shape[1]));
+			for (const put of [write, zarr.set]) {
+				store.delete("/c/0/0");
+				await put(array, null, { data: values, shape, stride: [shape[1], 1] });
+				assert.deepEqual(store.get("/c/0/0"), stored);
+			}
+		}
 	}
-	assert.deepEqual((await read(await open(codecs.toReversed()))).data, Int16Array.of(1, 2, 4, 8));
 });
 
 test("with register alone, a legacy filter that zarrita would misplace is refused", async () => {

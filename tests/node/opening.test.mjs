@@ -332,7 +332,7 @@ test("messages name the cause and the next step", async (t) => {
 	);
 });
 
-test("in a large consolidated group, an array is worked out when it is opened", async () => {
+test("a large consolidated group opens, also behind a store that passes on only get", async () => {
 	for (const make of [v2, v3]) {
 		const arrays = Object.fromEntries(
 			Array.from({ length: 600 }, (_, i) => [`a${i}`, make({ add_offset: i })]),
@@ -363,9 +363,9 @@ test("in a large consolidated group, an array is worked out when it is opened", 
 			zarr.get(await openAt(store, "bad")),
 			failure("invalid_config", /"\/bad".*scale_factor/),
 		);
-		await assert.rejects(
-			zarr.get(await openAt(withoutExtensions(store), "a7")),
-			failure("invalid_config", /arrayExtensions/),
+		await assertHolds(
+			openAt(withoutExtensions(store), "a7"),
+			VALUES.map((value) => value - 93),
 		);
 		await assertHolds(
 			openAt(withCf(withoutExtensions(store)), "a0"),

@@ -280,7 +280,7 @@ test("an array from outside the wrapper costs one look at its metadata", async (
 	const array = await openAt(store);
 	store.requests.length = 0;
 	assert.deepEqual(await Promise.all([read(array, [0]), read(array, [3])]), [10, 40]);
-	assert.deepEqual(store.requests, ["/zarr.json", "/c/0", "/c/0"]);
+	assert.deepEqual(store.requests, ["/zarr.json", "/c/0"]);
 });
 
 test("an array is read through getChunk if its document is gone or differs, or a codec is not ours", async (t) => {

@@ -1,0 +1,85 @@
+/**
+ * A blosc frame is a header of 16 bytes, the offset of each block, and the blocks. A block is one
+ * stream, or one for each byte of an element; each stream has its length before it.
+ */
+
+import { viewOf } from "../base/arrays.ts";
+import type { JsonObject } from "../base/types.ts";
+import { damaged, type Wanted } from "./codec.ts";
+import { checkDeclared, compressor, type Room } from "./compressor.ts";
+import type { Block, Frame } from "./decompress.ts";
+
+const HEADER_LENGTH = 16;
+const [BYTE_SHUFFLED, UNCOMPRESSED, BIT_SHUFFLED, RESERVED, UNSPLIT] = [1, 2, 4, 8, 16];
+/** By the top three bits of the flags. The gaps are blosclz and snappy. */
+const FORMATS = [undefined, "lz4", undefined, "zlib", "zstd"] as const;
+
+function readBlocks(bytes: Uint8Array, length: number, size: number, maySplit: boolean): Block[] {
+	const view = viewOf(bytes);
+	const blockLength = view.getUint32(8, true);
+	const count = Math.ceil(length / blockLength);
+	const dataStart = HEADER_LENGTH + 4 * count;
+	if (!(dataStart <= bytes.length)) throw damaged("blosc", "its table of blocks does not fit");
+	const splits = maySplit && size <= 16 && blockLength >= 128 * size ? size : 1;
+
+	// Blocks that share their bytes would make a small frame a long job.
+	let unclaimed = bytes.length - dataStart;
+	return Array.from({ length: count }, (_, index) => {
+		const start = index * blockLength;
+		const block: Block = { start, length: Math.min(blockLength, length - start), streams: [] };
+		const streamCount = block.length === blockLength ? splits : 1;
+		let at = view.getUint32(HEADER_LENGTH + 4 * index, true);
+		while (block.streams.length < streamCount) {
+			const isInside = at >= dataStart && at + 4 <= bytes.length;
+			const end = isInside ? at + 4 + view.getUint32(at, true) : Infinity;
+			unclaimed -= end - at;
+			if (end > bytes.length || unclaimed < 0 || block.length % streamCount !== 0) {
+				throw damaged("blosc", `block ${index} does not fit the frame`);
+			}
+			block.streams.push(bytes.subarray(at + 4, end));
+			at = end;
+		}
+		return block;
+	});
+}
+
+function readFrame(bytes: Uint8Array, room: Room, wanted?: Wanted): Frame {
+	const [version, , flags = 0, size = 0] = bytes;
+	const isKnown = version === 2 && !(flags & RESERVED) && flags >> 5 < FORMATS.length;
+	if (bytes.length < HEADER_LENGTH || !isKnown || size === 0) {
+		throw damaged("blosc", "it has no valid header");
+	}
+	const view = viewOf(bytes);
+	const [length, storedLength] = [view.getUint32(4, true), view.getUint32(12, true)];
+	checkDeclared("blosc", length, bytes, room);
+	const isPlain = flags & UNCOMPRESSED || length === 0;
+	if (storedLength > bytes.length || (isPlain && storedLength !== HEADER_LENGTH + length)) {
+		throw damaged("blosc", `its header gives ${storedLength} bytes, and there are ${bytes.length}`);
+	}
+	if (storedLength < HEADER_LENGTH) throw damaged("blosc", "it ends inside its header");
+	const frame = bytes.subarray(0, storedLength);
+	const body = frame.subarray(HEADER_LENGTH);
+	if (isPlain) return { format: "none", length, body };
+	const blocks = readBlocks(frame, length, size, !(flags & UNSPLIT)).filter(
+		(block) => wanted?.(block.start, block.start + block.length) ?? true,
+	);
+	const byBits = flags & BIT_SHUFFLED ? "unshuffleBits" : undefined;
+	const unshuffle = flags & BYTE_SHUFFLED && size > 1 ? "unshuffleBytes" : byBits;
+	return { format: FORMATS[flags >> 5], length, body, blocked: { blocks, size, unshuffle } };
+}
+
+/**
+ * zarrita's blosc knows only 0, 1 and 2 as `shuffle`, and its memory does not survive another
+ * value. v3 has names for them, and numcodecs has -1 for its own choice.
+ */
+function forOthers(configuration: JsonObject): JsonObject {
+	const given = configuration.shuffle;
+	const shuffle = Math.max(
+		["noshuffle", "shuffle", "bitshuffle"].indexOf(given as string),
+		[0, 1, 2].indexOf(given as number),
+		Number(given === -1 || given == null),
+	);
+	return { ...configuration, shuffle };
+}
+
+export const blosc = /* @__PURE__ */ compressor({ name: "blosc", readFrame, forOthers });

@@ -1,0 +1,103 @@
+/** What a row of the table of codecs is. `shuffle.ts` is a short example. */
+
+import type { ElementType } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
+import type { CodecSpec, JsonObject } from "../base/types.ts";
+import type { Elements } from "../base/window.ts";
+
+/** The largest chunk that is decompressed or asked for by range, which is blosc's own limit. */
+export const MAX_CHUNK_BYTES = 2 ** 31 - 17;
+
+export type CodecKind = "array_to_array" | "array_to_bytes" | "bytes_to_bytes";
+
+/** What reaches a codec on a chunk's way to the store. */
+export interface CodecInput {
+	dataType: ElementType;
+	/** The type that it gives, if it is one that names types. */
+	encodedType: ElementType;
+	shape: number[];
+	isV2: boolean;
+}
+
+/** A codec in its place in an array's list, as data that survives JSON. */
+export interface Step<Settings = unknown> {
+	/** The name of its row. */
+	codec: string;
+	settings: Settings;
+	/** The bytes on its decoded side, where the metadata settles that. */
+	length: number | undefined;
+	/** The most bytes that there can be on that side. */
+	limit: number;
+}
+
+/** An entry of zarrita's registry. */
+export type Loader = () => Promise<{ fromConfig(configuration: unknown, meta: unknown): unknown }>;
+
+/** The codecs of others, by their names in a registry. */
+export interface OtherCodecs {
+	/** The entry as it stands, which may be ours. */
+	current(name: string): Loader | undefined;
+	/** The entry that is not ours: the one that stands, or the one that ours replaced. */
+	theirs(name: string): Loader | undefined;
+	/** Whether the application wants its own entry used, even where ours would do. */
+	isPreferred(name: string): boolean;
+}
+
+/** Whether any byte from `start` up to `end` will be looked at. */
+export type Wanted = (start: number, end: number) => boolean;
+
+export interface DecodeHints {
+	others: OtherCodecs;
+	/** Left out, all bytes are. The others may hold anything. */
+	wanted?: Wanted | undefined;
+	/** For a compressor: the size of the elements to put together again. */
+	shuffleSize?: number | undefined;
+}
+
+/** Gives a result that holds only until the next `await`: the next chunk reuses its memory. */
+export type Loan = () => Elements;
+
+export interface Codec<Settings = unknown> {
+	/** Without `numcodecs.`, which metadata may put before it. */
+	name: string;
+	kind: CodecKind;
+	/** Whether each code depends on its own value alone. Neighbours of this sort run as one. */
+	isElementwise?: true;
+	/** Whether `compressor` made it. It then undoes a `shuffle` before it, in the same pass. */
+	isCompressor?: true;
+	/** Checks a configuration, and gives all that the two directions need. */
+	configure(spec: CodecSpec, input: CodecInput): Settings;
+	/** Undefined where the data decides. It is then bounded, at twice the length and 64 KiB. */
+	encodedLength(length: number, settings: Settings): number | undefined;
+	/** Neither direction changes its input. */
+	encode(
+		input: Uint8Array,
+		step: Step<Settings>,
+		others: OtherCodecs,
+	): Uint8Array | Promise<Uint8Array>;
+	decode(input: Uint8Array, step: Step<Settings>, hints: DecodeHints): Elements | Promise<Loan>;
+}
+
+export function settingsOf(codec: CodecSpec | undefined): JsonObject {
+	return isRecord(codec?.configuration) ? codec.configuration : {};
+}
+
+export function refuseConfig(codec: string, message: string): never {
+	throw new CodecError("invalid_config", `${codec}: ${message}`, { codec });
+}
+
+export function damaged(codec: string, reason: string, cause?: unknown): CodecError {
+	const message = `${codec}: ${reason}; the data is damaged or truncated, or is not ${codec}`;
+	return new CodecError("invalid_input", message, { codec, ...(cause !== undefined && { cause }) });
+}
+
+export function checkWholeElements(length: number, size: number, codec: string): void {
+	if (length % size === 0) return;
+	throw new CodecError(
+		"invalid_input",
+		`${codec}: ${length} bytes are not a whole number of elements of ${size}; the data is ` +
+			"truncated, or was written with other metadata",
+		{ codec },
+	);
+}

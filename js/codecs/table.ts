@@ -1,0 +1,46 @@
+/** The codecs that this package runs itself. */
+
+import type { CodecSpec } from "../base/types.ts";
+import { blosc } from "./blosc.ts";
+import { bytes } from "./bytes.ts";
+import type { Codec } from "./codec.ts";
+import { crc32c } from "./crc32c.ts";
+import { gzip, zlib } from "./deflate.ts";
+import { delta } from "./delta.ts";
+import { ELEMENTWISE } from "./elementwise.ts";
+import { fletcher32 } from "./fletcher32.ts";
+import { lz4 } from "./lz4.ts";
+import { shortName } from "./names.ts";
+import { shuffle } from "./shuffle.ts";
+import { transpose } from "./transpose.ts";
+import { vlenUtf8 } from "./vlen-utf8.ts";
+import { zstd } from "./zstd.ts";
+
+export const CODECS: Codec[] = [
+	...ELEMENTWISE,
+	delta,
+	transpose,
+	bytes,
+	vlenUtf8,
+	shuffle,
+	crc32c,
+	fletcher32,
+	blosc,
+	zstd,
+	lz4,
+	zlib,
+	gzip,
+];
+
+export function rowNamed(name: string): Codec | undefined {
+	const wanted = shortName(name);
+	return CODECS.find((row) => row.name === wanted);
+}
+
+export function isByteCodec({ name }: CodecSpec): boolean {
+	return rowNamed(name)?.kind === "bytes_to_bytes";
+}
+
+export function isElementwise({ name }: CodecSpec): boolean {
+	return rowNamed(name)?.isElementwise === true;
+}

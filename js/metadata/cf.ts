@@ -1,0 +1,65 @@
+/** An array's CF attributes, as the configuration of the codec that applies them. */
+
+import { isNumeric, spell } from "../base/data-types.ts";
+import type { JsonObject } from "../base/types.ts";
+import { CF } from "../codecs/names.ts";
+import { unpackedByCf } from "../wasm/cf.ts";
+import { readFillValue } from "./blanks.ts";
+import { isV2 } from "./codec-list.ts";
+import { ownType } from "./structure.ts";
+import type { CfLayer, CfOptions, Documents, Layout } from "./types.ts";
+
+const PACKING = ["scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"];
+export const VALID_RANGE = ["valid_range", "valid_min", "valid_max"];
+/** Marks a v2 array as xarray's, whose `fill_value` is then a mask. */
+export const DIMENSIONS = "_ARRAY_DIMENSIONS";
+export const CF_ATTRIBUTES = [...PACKING, ...VALID_RANGE];
+
+/** The attributes of an array that these options apply. */
+export function appliedNames(attributes: JsonObject, { validRange }: CfOptions): string[] {
+	return (validRange ? CF_ATTRIBUTES : PACKING).filter((name) => Object.hasOwn(attributes, name));
+}
+
+export function pick(source: JsonObject, names: string[]): JsonObject {
+	return Object.fromEntries(names.map((name) => [name, source[name]]));
+}
+
+/** In v3, xarray writes a float `_FillValue` as base64 of a little-endian float64. */
+function fromBase64(value: unknown): unknown {
+	if (Array.isArray(value)) return value.map(fromBase64);
+	if (typeof value !== "string" || !/^[A-Za-z0-9+/]{11}=$/.test(value)) return value;
+	const bytes = Uint8Array.from(atob(value), (character) => character.charCodeAt(0));
+	return spell(new DataView(bytes.buffer).getFloat64(0, true));
+}
+
+export function isUnpackedByCf({ elementCodecs }: Layout): boolean {
+	return elementCodecs[0]?.name === CF;
+}
+
+/** Undefined if there is nothing to apply. */
+export function cfLayerOf(
+	{ array, attributes, boundsSpelling }: Documents,
+	options: CfOptions | undefined,
+): CfLayer | undefined {
+	const storedType = ownType(array).dataType;
+	if (!options || !isNumeric(storedType)) return undefined;
+	const names = appliedNames(attributes, options);
+	const hasFill = array.fill_value != null;
+	const fillIsMask = isV2(array) && hasFill && (names.length > 0 || DIMENSIONS in attributes);
+	const maskFillValue = !isV2(array) && hasFill && options.maskFillValue;
+	if (names.length === 0 && !fillIsMask && !maskFillValue) return undefined;
+
+	const fillValue = readFillValue(storedType, array.fill_value);
+	const configuration = {
+		...pick(attributes, names),
+		_FillValue: fillIsMask ? fillValue : fromBase64(attributes._FillValue),
+		storedType,
+		fillValue,
+		dataType: options.dataType,
+		...(options.validRange && { validRange: true, boundsSpelling }),
+		...(maskFillValue && { maskFillValue }),
+	};
+	const unpacked = unpackedByCf(configuration);
+	const codec = { name: CF, configuration };
+	return unpacked && { codec, dataType: unpacked.dataType, fillValue: spell(unpacked.fillValue) };
+}

@@ -1,0 +1,138 @@
+/** One chunk or shard, from the caller's values and what it held before to its new bytes. */
+
+import {
+	aligned,
+	allocating,
+	bytesOf,
+	carrierOf,
+	elementCount,
+	stridesOf,
+	typeOfArray,
+} from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
+import { CodecError, refuseInput, within } from "../base/errors.ts";
+import type { NumericArray } from "../base/types.ts";
+import { copyCells, denseWindow, type Elements, elementAt, repeated } from "../base/window.ts";
+import type { Step } from "../codecs/codec.ts";
+import { delta } from "../codecs/delta.ts";
+import { chainIn } from "../codecs/elementwise.ts";
+import type { Blank } from "../metadata/types.ts";
+import { convertCells } from "./convert.ts";
+import { isBlank, type Pipeline } from "./pipeline.ts";
+import { callerWindow, chunkWindow, planChunks } from "./plan.ts";
+import { cellsOf, type Piece, type Range } from "./selection.ts";
+import { assembleShard, type InnerChunk, indexLength, openShard } from "./shard.ts";
+
+/** One call of `write`, once its arguments are checked. */
+export interface Writing {
+	pipeline: Pipeline;
+	ranges: Range[];
+	values: NumericArray;
+	/** Of `values`, along each of the array's axes. */
+	strides: number[];
+	/** Throws once the work is not wanted any more. */
+	check(): void;
+}
+
+/** Whether a piece takes all the cells of its chunk or shard that lie inside the array. */
+export function covers({ pipeline, ranges }: Writing, piece: Piece, cellShape: number[]): boolean {
+	const { layout } = pipeline;
+	return piece.ranges.every(({ start, count }, axis) => {
+		const whole = ranges[axis] as Range;
+		const corner = whole.start + (piece.skipped[axis] as number) * whole.step - start;
+		return count === Math.min(cellShape[axis] as number, (layout.shape[axis] as number) - corner);
+	});
+}
+
+/** The codes of a chunk before the piece is put in. */
+async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Blank) {
+	const { pipeline } = job;
+	const { chunkShape, storedType, fill } = pipeline.layout;
+	const [count, size] = [elementCount(chunkShape), sizeOf(storedType)];
+	const isCovered = covers(job, piece, chunkShape);
+	if (!isBlank(before) && !isCovered) {
+		return pipeline.decode(before, undefined, (codes) => codes.slice() as Uint8Array);
+	}
+	const data = allocating(chunkShape, () => new Uint8Array(count * size));
+	if (elementCount(piece.ranges.map((range) => range.count)) === count) return data;
+	try {
+		const window = denseWindow(count);
+		const code = pipeline.blankCode(isBlank(before) ? before : fill);
+		copyCells(repeated(code, window), { data, window }, size);
+	} catch (error) {
+		// Cells beyond the array's edge are never read, so they can do without the fill value.
+		if (!isCovered) throw within("its other cells need a code for the fill value", error);
+	}
+	return data;
+}
+
+async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Blank) {
+	const { pipeline, ranges, values, strides } = job;
+	const { shape, chunkShape, order } = pipeline.layout;
+	const chain = pipeline.chain(typeOfArray(values));
+	const codes = await codesBefore(job, piece, before);
+	job.check();
+	if (values.length === 0) refuseInput("the value was transferred");
+
+	const from = { data: bytesOf(values, "the value"), window: callerWindow(piece, strides) };
+	const to = { data: codes, window: chunkWindow(piece, stridesOf(chunkShape, order)) };
+	const inArray = piece.ranges.map(({ step, count }, axis) => {
+		const start = (ranges[axis] as Range).start + (piece.skipped[axis] as number) * step;
+		return { start, step, count };
+	});
+	const inWhole = chunkWindow({ ...piece, ranges: inArray }, stridesOf(shape));
+	const indexOf = (place: number) => elementAt(inWhole, place);
+	try {
+		convertCells(from, to, { chain, direction: "encodeChecked", indexOf });
+	} catch (error) {
+		const { index } = error as CodecError;
+		if (index === undefined) throw error;
+		const coords = stridesOf(shape).map(
+			(step, axis) => Math.floor(index / step) % (shape[axis] as number),
+		);
+		throw within(`element [${coords.join(", ")}]`, error);
+	}
+	const stored = await pipeline.encode(codes);
+	await checkMasksSurvive(pipeline, codes, stored);
+	return stored;
+}
+
+/** A step that rounds, such as a float delta, may move a code onto a mask or a mask off itself. */
+async function checkMasksSurvive(pipeline: Pipeline, codes: Uint8Array, stored: Uint8Array) {
+	const { steps, storedType } = pipeline.layout;
+	const rounds = (step: Step) =>
+		chainIn(step) || (step.codec === delta.name && /float/.test(JSON.stringify(step.settings)));
+	if (!steps.some(rounds) || pipeline.chain().packing().missing.length === 0) return;
+	const unpacked = (bytes: Elements) =>
+		pipeline.chain("float64").array("decode", aligned(carrierOf(storedType), bytes as Uint8Array));
+	const [meant, read] = [unpacked(codes), await pipeline.decode(stored, undefined, unpacked)];
+	const at = meant.findIndex((value, index) => Number.isNaN(value) !== Number.isNaN(read[index]));
+	if (at < 0) return;
+	const message = `${meant[at]} would read back as ${read[at]}, because a filter rounds the chunk's codes`;
+	throw new CodecError("out_of_range", `${message}; store the array without that filter`);
+}
+
+/**
+ * The new bytes of a chunk or shard, and the number of chunks that were written. Inner chunks
+ * that the piece does not touch keep their bytes.
+ */
+export async function packObject(job: Writing, whole: Piece, stored: Uint8Array | undefined) {
+	const { pipeline } = job;
+	const { layout } = pipeline;
+	if (!layout.shard)
+		return { bytes: await packChunk(job, whole, stored ?? layout.fill), written: 1 };
+	indexLength(layout.shard);
+	const before = stored && (await openShard(pipeline, stored));
+	const chunks = new Map<string, InnerChunk>();
+	for (const piece of planChunks(layout, whole)) {
+		const { coords } = piece;
+		const content = before?.chunkAt(coords) ?? layout.shard.omitted;
+		chunks.set(String(coords), { coords, bytes: await packChunk(job, piece, content) });
+	}
+	const written = chunks.size;
+	for (const coords of before ? cellsOf(layout.shard.grid) : []) {
+		const bytes = chunks.has(String(coords)) ? undefined : before?.chunkAt(coords);
+		if (bytes) chunks.set(String(coords), { coords, bytes });
+	}
+	return { bytes: await assembleShard(pipeline, [...chunks.values()]), written };
+}

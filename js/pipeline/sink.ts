@@ -1,0 +1,77 @@
+/** Where decoded cells go. */
+
+import { allocating, elementCount } from "../base/arrays.ts";
+import { type ElementType, isVariable, sizeOf } from "../base/data-types.ts";
+import { allocate } from "../base/recycle.ts";
+import type { Stats } from "../base/types.ts";
+import {
+	type Cells,
+	cellCount,
+	copyCells,
+	denseWindow,
+	type Elements,
+	type Window,
+} from "../base/window.ts";
+import type { Layout } from "../metadata/types.ts";
+import { convertCells } from "./convert.ts";
+import { conversion } from "./elements.ts";
+
+/** What to make of a chunk's codes. */
+export interface ResultForm {
+	dataType: ElementType;
+	/** The codes as they are, not unpacked. */
+	keepsCodes: boolean;
+}
+
+export interface Sink extends ResultForm {
+	/** Takes in the results. */
+	stats: Stats | undefined;
+	/** Asked for once the chunk is decompressed. It throws if the result is not wanted any more. */
+	cells(): Cells;
+	/** Takes a buffer with just the results, in place of a copy to `cells`. */
+	adopt?(results: Uint8Array): void;
+}
+
+/** Takes values that need no unpacking to a sink. */
+export function placeValues(from: Cells, fromType: ElementType, sink: Sink): void {
+	const { dataType, stats } = sink;
+	if (fromType === dataType && !stats) copyCells(from, sink.cells(), sizeOf(dataType));
+	else {
+		const chain = conversion(dataType, fromType);
+		convertCells(from, sink.cells(), { chain, direction: "decode", stats, indexOf: Number });
+	}
+}
+
+/** Room for `count` results, one after another. `recycle` takes it back. */
+export function freshCells(dataType: ElementType, count: number): Cells {
+	const data = allocating([count], () =>
+		isVariable(dataType)
+			? new Array(count)
+			: new Uint8Array(allocate(count * sizeOf(dataType), true)),
+	);
+	return { data, window: denseWindow(count) };
+}
+
+/** Takes all of a chunk's values, in the order that they are stored, into a buffer of their own. */
+export class WholeChunk implements Sink {
+	readonly dataType: ElementType;
+	readonly keepsCodes = false;
+	readonly stats = undefined;
+	readonly window: Window;
+	values: Elements | undefined;
+
+	constructor({ dataType, chunkShape }: Layout) {
+		this.dataType = dataType;
+		this.window = denseWindow(elementCount(chunkShape));
+	}
+
+	cells(): Cells {
+		const cells = freshCells(this.dataType, cellCount(this.window));
+		this.values = cells.data;
+		return cells;
+	}
+
+	adopt(results: Uint8Array): void {
+		this.values = results;
+	}
+}

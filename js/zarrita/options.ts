@@ -1,0 +1,44 @@
+/** The options of `withScaleOffset` and `wrapFetch`. */
+
+import { CodecError, reading } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
+import type { CfOptions } from "../metadata/types.ts";
+import { checkPool, type Pool } from "../pool/pool.ts";
+
+export interface StoreOptions {
+	/** Unpacks arrays by their CF attributes, as xarray does. */
+	cf?: boolean | CfOptions | undefined;
+	/** Its arrays decode in workers, under `zarr.get` and `getChunk` too. */
+	pool?: Pool | undefined;
+}
+
+/** What is undefined here is left to a wrapper further in. */
+export interface WrapperOptions {
+	cf: CfOptions | false | undefined;
+	pool: Pool | undefined;
+}
+
+function check(options: unknown): WrapperOptions {
+	const { cf, pool, ...others } = isRecord(options) ? options : { cf: null, pool: undefined };
+	const { dataType, validRange, nanFill, maskFillValue, ...extra } = isRecord(cf)
+		? cf
+		: ({} as CfOptions);
+	const flags = [isRecord(cf) || cf, validRange, nanFill, maskFillValue];
+	if (
+		Object.keys({ ...others, ...extra }).length > 0 ||
+		!flags.every((flag) => flag === undefined || typeof flag === "boolean") ||
+		!(dataType === undefined || dataType === "float32" || dataType === "float64")
+	) {
+		throw new CodecError(
+			"invalid_config",
+			'the options are { cf, pool }, where cf is true, or { dataType: "float32" | "float64" } ' +
+				"with any of the booleans validRange, nanFill and maskFillValue",
+		);
+	}
+	checkPool(pool, "invalid_config");
+	return { cf: cf && { dataType, validRange, nanFill, maskFillValue }, pool } as WrapperOptions;
+}
+
+export function readOptions(options: unknown): WrapperOptions {
+	return reading("the options", "invalid_config", () => check(options));
+}

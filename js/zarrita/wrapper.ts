@@ -1,0 +1,109 @@
+/** A store that shows zarrita corrected metadata, and never changes what is stored. */
+
+import { plainBytes } from "../base/arrays.ts";
+import { CodecError } from "../base/errors.ts";
+import type { ByteRange, Bytes, Store } from "../io/store.ts";
+import { TRAFFIC, trafficOf } from "../io/traffic.ts";
+import { correctArray } from "./corrected-array.ts";
+import { METADATA_KEY, splitKey } from "./documents.ts";
+import { applyAll, type Extension, extend } from "./extension.ts";
+import { isConsolidated, type ZarrArray } from "./internals.ts";
+import { keepingCodes } from "./keep-codes.ts";
+import { Openings } from "./openings.ts";
+import { readOptions, type StoreOptions, type WrapperOptions } from "./options.ts";
+import { overriding } from "./overriding.ts";
+import { refuseCorrected } from "./write-guard.ts";
+
+export interface ReadableStore {
+	get(key: `/${string}`, options?: never): Bytes | Promise<Bytes>;
+}
+
+/** The inner store, with `get`, `getRange` and `set` made asynchronous. */
+export type ScaleOffsetStore<Inner> = {
+	[Member in keyof Inner]: Member extends "get" | "getRange" | "set"
+		? Asynchronous<Inner[Member], Member extends "set" ? undefined : Bytes>
+		: Inner[Member];
+};
+
+type Asynchronous<Method, Result> = Method extends (...args: infer Args) => unknown
+	? (...args: Args) => Promise<Result>
+	: Method;
+
+/** The stored bytes behind each corrected document, should it be written back unchanged. */
+const originals = new WeakMap<Uint8Array, Uint8Array>();
+
+/** What each wrapper's extension stands for, so that a wrapper around it can take its place. */
+const wrapperExtensions = new WeakMap<object, { options: WrapperOptions; inner: Extension[] }>();
+
+/** An outer wrapper's options replace an inner one's, which serve where it gives none. */
+function combined(own: WrapperOptions, store: Store) {
+	const extensions = (Reflect.get(store, "arrayExtensions") ?? []) as Extension[];
+	const { options } = extensions.map((each) => wrapperExtensions.get(each)).find(Boolean) ?? {};
+	return {
+		options: { cf: own.cf ?? options?.cf, pool: own.pool ?? options?.pool },
+		inner: extensions.flatMap((each) => wrapperExtensions.get(each)?.inner ?? [each]),
+	};
+}
+
+/**
+ * Wraps a store so that zarrita reads what Python would. Call `register` as well. With
+ * `withConsolidatedMetadata`, this wrapper goes innermost.
+ */
+export function withScaleOffset<Inner extends ReadableStore>(
+	store: Inner,
+	storeOptions: StoreOptions = {},
+): ScaleOffsetStore<Inner> {
+	const inner = store as Store;
+	if (typeof inner?.get !== "function") {
+		const message = "withScaleOffset takes a store with a get method; await it if it is a promise";
+		throw new CodecError("invalid_input", message);
+	}
+	const stack = combined(readOptions(storeOptions), inner);
+	const { options } = stack;
+	const mayBeRounded = isConsolidated(inner);
+	const corrector = { cf: options.cf, mayBeRounded, correct: correctArray };
+	const openings = new Openings(inner, corrector);
+
+	async function extension(array: ZarrArray): Promise<ZarrArray> {
+		const source = await openings.sourceOf(array);
+		return source ? extend(array, source, options, stack.inner) : applyAll(array, stack.inner);
+	}
+	wrapperExtensions.set(extension, stack);
+
+	async function get(key: string, requestOptions?: unknown): Promise<Bytes> {
+		if (!METADATA_KEY.test(key)) return asPlain(await inner.get(key, requestOptions));
+		const { stored, shown } = await openings.get(key, requestOptions);
+		if (stored && shown) originals.set(shown, originals.get(stored) ?? stored);
+		return shown;
+	}
+
+	async function getRange(key: string, range: ByteRange, requestOptions?: unknown) {
+		return asPlain(await inner.getRange?.(key, range, requestOptions));
+	}
+
+	async function set(key: string, bytes: Uint8Array, ...rest: [unknown?]): Promise<void> {
+		const readStored = async () => inner.get(key);
+		if (!METADATA_KEY.test(key)) {
+			const kept = await keepingCodes(bytes, readStored);
+			return trafficOf(inner).storing(key, () => inner.set?.(key, kept, ...rest));
+		}
+		const original = originals.get(bytes);
+		if (!original) await refuseCorrected(key, bytes, readStored);
+		await inner.set?.(key, original ?? bytes, ...rest);
+		openings.forget(splitKey(key)[0]);
+	}
+
+	return overriding(store, {
+		get,
+		...(inner.getRange && { getRange }),
+		...(inner.set && { set }),
+		arrayExtensions: [extension],
+		get [TRAFFIC]() {
+			return trafficOf(inner);
+		},
+	}) as ScaleOffsetStore<Inner>;
+}
+
+function asPlain(bytes: Bytes): Bytes {
+	return bytes && plainBytes(bytes);
+}
