@@ -55,6 +55,10 @@ pub enum Operation {
     RoundBits {
         dropped: u32,
     },
+    /// Rounds an integer's magnitude to its leading bits, nearest-even, or down if that overflows.
+    KeepLeadingBits {
+        kept: u32,
+    },
     /// `(x - offset) * scale` on integers, exactly, then converted to the step's type.
     Scale(Box<IntegerScaling>),
     /// `x / scale + offset` on integers, exactly.
@@ -151,6 +155,13 @@ impl Step {
                 }
                 // Rounding a NaN's payload can carry into the exponent, or leave none.
                 Ok(if value.is_nan() && !result.is_nan() { value } else { result })
+            }
+            Operation::KeepLeadingBits { kept } => {
+                let (sign, magnitude) = (whole().signum(), whole().abs());
+                let dropped = (i128::BITS - magnitude.leading_zeros()).saturating_sub(kept);
+                let cut = |bits: i128| checked(Value::Int(sign * (bits >> dropped << dropped)));
+                let nudge = ((1 << dropped) - 1 + (magnitude >> dropped & 1)) >> 1;
+                cut(magnitude + nudge).or_else(|_| cut(magnitude))
             }
             Operation::Scale(ref by) => {
                 let IntegerScaling { offset, scale } = **by;

@@ -1,4 +1,5 @@
 //! `numcodecs.bitround`: rounds a float's mantissa to `keepbits` bits. Decoding changes nothing.
+//! numcodecs refuses integers; Zarr's `bitround` extension keeps their leading bits.
 
 use super::codec::{Codec, FillRule, Lowered, save_as_given};
 use super::steps::Steps;
@@ -26,6 +27,9 @@ fn lower<J: Json>(configuration: Option<&J>, data_type: DataType) -> Result<Lowe
         Some(format) if kept < format.mantissa() => {
             let dropped = format.mantissa() - kept;
             Ok(steps.then(data_type, Operation::RoundBits { dropped }).finish())
+        }
+        None if data_type.is_integer() && kept > 0 => {
+            Ok(steps.then(data_type, Operation::KeepLeadingBits { kept }).finish())
         }
         _ => Err(error!(InvalidConfig, "{data_type} has no mantissa of {given} bits to keep")),
     };

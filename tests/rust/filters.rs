@@ -60,7 +60,7 @@ fn filters_refuse_what_numpy_would_get_wrong() {
         ("float32", mistyped, Decode, json!(0), Code::InvalidConfig),
         ("float16", bitround(2), Encode, json!(65504), Code::OutOfRange),
         ("float16", bitround(11), Encode, json!(1), Code::InvalidConfig),
-        ("int16", bitround(2), Encode, json!(1), Code::InvalidConfig),
+        ("int16", bitround(0), Encode, json!(1), Code::InvalidConfig),
         ("float32", bitround(-1), Decode, json!(1), Code::InvalidConfig),
         ("float32", quantize(3), Encode, json!(9.97e36), Code::OutOfRange),
         ("float16", quantize(5), Encode, json!(0), Code::InvalidConfig),
@@ -69,6 +69,24 @@ fn filters_refuse_what_numpy_would_get_wrong() {
         assert_eq!(convert(data_type, codec.clone(), direction, value), Err(code), "{codec}");
     }
     assert_eq!(convert("float16", bitround(11), Decode, json!(1)), Ok(Number(1.0)));
+    // The first eight are the sample of Zarr's `bitround` extension.
+    for (data_type, value, rounded) in [
+        ("uint8", 1, 1),
+        ("uint8", 10, 10),
+        ("uint8", 11, 12),
+        ("uint8", 100, 96),
+        ("uint8", 123, 128),
+        ("uint8", 208, 192),
+        ("uint8", 209, 224),
+        ("uint8", 255, 224),
+        ("int8", 127, 112),
+        ("int8", -127, -128),
+        ("int16", -1, -1),
+        ("int16", -11, -12),
+    ] {
+        let stored = convert(data_type, bitround(3), Encode, json!(value));
+        assert_eq!(stored, Ok(Number(rounded.into())), "{value}");
+    }
     let nan = convert("float32", bitround(0), Encode, json!("NaN"));
     assert!(matches!(nan, Ok(Number(x)) if x.is_nan()));
 }

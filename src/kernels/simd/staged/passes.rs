@@ -104,6 +104,7 @@ pub fn lower(step: &Step, passes: &mut Passes) -> Option<()> {
             });
             passes.within(step.to);
         }
+        Operation::KeepLeadingBits { .. } => return None,
         Operation::Scale(ref by) => {
             let IntegerScaling { offset, scale } = **by;
             passes.arithmetic(Operator::Add, -small(offset)?);
