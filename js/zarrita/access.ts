@@ -67,7 +67,8 @@ function matching(source: Source | undefined, array: ZarrArray): Opened {
 	const mayBeUnpacked = source.cf && appliedNames(array.attrs ?? {}, source.cf).length === 0;
 	for (const cf of mayBeUnpacked ? [source.cf, undefined] : [undefined]) {
 		const layout = sourceLayout(source, cfLayerOf(source, cf));
-		if (!agrees(layout, array, cf)) continue;
+		// `wrapFetch` may show a shard's inner chunks to a store that cannot reach the shard.
+		if (!agrees(layout, array, cf) || (layout.shard && !("getRange" in array.store))) continue;
 		return {
 			stored: storedArrayOf(array, layout),
 			corrected: () => rebuild(array, source, correctArray(source, cf), cf),

@@ -3,10 +3,11 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { gunzipSync, gzipSync, inflateSync } from "node:zlib";
+import { Zstd } from "numcodecs";
 import { CodecError, read, register, write } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { fromBase64, openAt, readFixture } from "../support/fixtures.mjs";
-import { BYTES, failure, seeded, v2Store, v3Store } from "../support/helpers.mjs";
+import { BYTES, failure, seeded, v2Store, v3Store, vlen } from "../support/helpers.mjs";
 
 // Counts what is left to zarrita's own decoders.
 let fallbacks = 0;
@@ -189,4 +190,34 @@ test("damage at random gives a whole chunk or invalid_input, and never a trap", 
 		arrays[choice].store.set("/0", frame);
 		assert.deepEqual((await read(arrays[choice])).data, expected);
 	}
+});
+
+/** libzstd's frame, with the header that it gives a stream: a window, and no content size. */
+async function zstdStream(bytes, windowLog) {
+	const frame = await Zstd.fromConfig({ level: 3 }).encode(bytes);
+	const isSingleSegment = (frame[4] >> 5) & 1;
+	const sizeWidth = [isSingleSegment, 2, 4, 8][frame[4] >> 6];
+	const header = [...frame.subarray(0, 4), 0, (windowLog - 10) << 3];
+	return Buffer.concat([Buffer.from(header), frame.subarray(6 - isSingleSegment + sizeWidth)]);
+}
+
+test("a zstd stream reads whatever its expansion and its window", async () => {
+	const random = seeded(5);
+	const names = Array.from({ length: 5000 }, (_, i) => `cell_${String(i).padStart(6, "0")}`);
+	const letters = Uint8Array.from({ length: 400_000 }, () => (random() < 0.97 ? 0 : random() * 9));
+	const entry = await bareEntry({ id: "zstd" });
+	const before = fallbacks;
+	for (const windowLog of [21, 27, 30, 31]) {
+		for (const bytes of [vlen(names), new Uint8Array(1e6), letters, pattern(300_000, 2)]) {
+			const frame = await zstdStream(bytes, windowLog);
+			assert.deepEqual(await entry.decode(frame), bytes);
+			assert.equal((await entry.decode(Buffer.concat([frame, frame]))).length, 2 * bytes.length);
+			assert.deepEqual((await read(await open({ id: "zstd" }, frame, bytes.length))).data, bytes);
+		}
+	}
+	const codecs = [{ name: "vlen-utf8" }, { name: "zstd", configuration: {} }];
+	const store = v3Store(names, { data_type: "string", fill_value: "", codecs });
+	const array = await openAt(store.set("/c/0", await zstdStream(vlen(names), 21)));
+	for (const get of [zarr.get, read]) assert.deepEqual((await get(array)).data, names);
+	assert.equal(fallbacks, before);
 });

@@ -2,23 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
 import { bytesOf, cast, legacy, nanCode, scaleOffset } from "../support/helpers.mjs";
+import { internals } from "../support/internals.mjs";
 
-const modules = ["cf", "chain", "delta", "engine", "stats"];
-const { outputFiles } = await build({
-	stdin: {
-		contents: modules.map((name) => `export * from "./${name}.ts";`).join(""),
-		resolveDir: fileURLToPath(new URL("../../js/wasm", import.meta.url)),
-	},
-	bundle: true,
-	format: "esm",
-	write: false,
-});
-const source = Buffer.from(outputFiles[0].contents).toString("base64");
-const { blocks, ElementChain, call, measureBlock, runDelta, unpackedByCf } = await import(
-	`data:text/javascript;base64,${source}`
+const { blocks, ElementChain, call, measureBlock, runDelta, unpackedByCf } = await internals(
+	...["cf", "chain", "delta", "engine", "stats"].map((name) => `wasm/${name}`),
 );
 
 const NAN = Number.NaN;

@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { createPool, read, register, withScaleOffset, wrapFetch } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { assertReadsAsPython, fromBase64, openAt, STORES, storeOf } from "../support/fixtures.mjs";
-import { bytesOf, failure } from "../support/helpers.mjs";
+import { bytesOf, failure, toBytes, v3Store } from "../support/helpers.mjs";
 import { RAINFALL, valuesOf, XARRAY } from "../viewers/stores.mjs";
 
 register(zarr.registry);
@@ -270,4 +270,84 @@ test("bad arguments are refused", () => {
 	for (const options of [{ nanFill: true }, { pool: createPool(() => {}) }]) {
 		assert.throws(() => wrapFetch(host(), ORIGIN, options), failure("invalid_config"));
 	}
+});
+
+const SHARDED = RAINFALL.find((name) => /shard/.test(name));
+
+test("documents that a cache kept from an earlier wrapFetch still read rightly", async () => {
+	for (const name of RAINFALL) {
+		const kept = new Map();
+		const cached = (options) => {
+			const store = storeAt(name, options);
+			const get = async (key, ...rest) => {
+				if (!/zarr\.json|\.z/.test(key)) return store.get(key, ...rest);
+				if (!kept.has(key)) kept.set(key, await store.get(key, ...rest));
+				return kept.get(key);
+			};
+			return openAt({ get }, "rain");
+		};
+		await cached(NAN_FILL);
+		await assertReads(await cached(NAN_FILL), XARRAY[name]);
+		if (name !== SHARDED) continue;
+		await assert.rejects(
+			zarr.get(await cached({ cf: true })),
+			failure("invalid_config", /clear the cache/),
+		);
+	}
+});
+
+test("no bytes that a chunk can hold mean that it is missing", async () => {
+	const stored = toBytes("no chunk: zarr-scale-offset (call register(zarr.registry) first)");
+	const store = v3Store(stored, { attributes: { scale_factor: 2 } });
+	const inner = async ({ url }) => {
+		const bytes = store.get(new URL(url).pathname);
+		return bytes ? new Response(bytes) : status(404);
+	};
+	const array = await openAt(
+		new zarr.FetchStore(ORIGIN, { fetch: wrapFetch(inner, ORIGIN, NAN_FILL) }),
+	);
+	assert.deepEqual(
+		(await zarr.get(array)).data,
+		Float64Array.from(stored, (code) => 2 * code),
+	);
+	store.set("/c/0", new Uint8Array());
+	await assert.rejects(zarr.get(array), failure("invalid_input", /no bytes/));
+});
+
+test("a 206 with another range than was asked for is refused", async () => {
+	for (const shift of [0, 2]) {
+		const inner = host(({ request, bytes }) => {
+			const [, first, last] =
+				request.headers
+					.get("range")
+					?.match(/(\d+)-(\d+)/)
+					?.map(Number) ?? [];
+			if (!last || !bytes) return;
+			const start = Math.max(0, first - shift);
+			const headers = { "Content-Range": `bytes ${start}-${start + last - first}/${bytes.length}` };
+			return new Response(bytes.slice(start, start + last - first + 1), { status: 206, headers });
+		});
+		const array = await openRain(SHARDED, NAN_FILL, inner);
+		if (shift === 0) await assertReads(array, XARRAY[SHARDED]);
+		else await assert.rejects(zarr.get(array), failure("invalid_input", /sent the range/));
+	}
+});
+
+test("its own requests have the caller's settings, and a corrected response keeps its url", async () => {
+	const name = RAINFALL.find((each) => /v2/.test(each));
+	const [inner, seen] = [host(), []];
+	const fetch = wrapFetch(
+		async (input, init) => {
+			const { mode, referrer, url } = new Request(input, init);
+			seen.push([mode, referrer, init.dispatcher]);
+			return Object.defineProperty(await inner(input, init), "url", { value: url });
+		},
+		urlOf(name),
+		{ cf: true },
+	);
+	const [mode, referrer, dispatcher] = ["same-origin", `${ORIGIN}/page`, { dispatch() {} }];
+	const url = `${urlOf(name)}/rain/.zarray`;
+	const response = await fetch(url, { mode, referrer, dispatcher });
+	assert.deepEqual(seen, Array(2).fill([mode, referrer, dispatcher]));
+	assert.deepEqual([response.url, (await response.json()).dtype], [url, "<f8"]);
 });

@@ -11,13 +11,15 @@ import {
 	describe,
 	FixedScaleOffset,
 	planPacking,
+	read,
 	register,
 	ScaleOffset,
 	withScaleOffset,
+	write,
 } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { arrayClass } from "../support/elements.mjs";
-import { STORES, storeOf } from "../support/fixtures.mjs";
+import { openAt, STORES, storeOf } from "../support/fixtures.mjs";
 import {
 	cast,
 	failure,
@@ -252,6 +254,24 @@ test("a damaged document is corrected to valid JSON, or refused", async () => {
 		);
 	};
 	await fc.assert(fc.asyncProperty(documents, fc.nat(), fc.nat(3), fragments, byText), RUNS);
+});
+
+test("an array with a damaged document is read and written, or refused", async () => {
+	const sizes = fc.constantFrom(0, 1, 3, -1, 0.5, 2 ** 31, 2 ** 33, 2 ** 53);
+	const values = fc.oneof(jsonValues, sizes).map((value) => () => value);
+	const check = async ([fixture, key], changes, isWrapped) => {
+		const document = damaged(JSON.parse(fixture.files[key].text), changes);
+		const store = storeOf(fixture).set(key, toBytes(JSON.stringify(document)));
+		const front = isWrapped ? withScaleOffset(store, { cf: true }) : store;
+		// What zarrita will not open is not ours to explain.
+		const array = await openAt(front, fixture.path).catch(() => {});
+		if (!array) return;
+		const corner = Array.isArray(array.shape) ? array.shape.map(() => zarr.slice(2)) : null;
+		await survives(() => read(array, corner));
+		const isSmall = Array.isArray(array.chunks) && array.chunks.every((size) => size < 1000);
+		if (isSmall) await survives(() => write(array, corner, 1));
+	};
+	await fc.assert(fc.asyncProperty(documents, edits(values), fc.boolean(), check), RUNS);
 });
 
 test("each oddity is refused as a parameter, a map, a codec and out", () => {

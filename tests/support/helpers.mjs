@@ -80,3 +80,32 @@ export function v2Store(stored, metadata, attributes = {}) {
 }
 
 export { seeded } from "../../bench/field.mjs";
+
+export const grid = (...chunk_shape) => ({ name: "regular", configuration: { chunk_shape } });
+export const transpose = (...order) => ({ name: "transpose", configuration: { order } });
+export const sharding = (chunk_shape, codecs = [BYTES], rest = {}) => ({
+	name: "sharding_indexed",
+	configuration: { chunk_shape, codecs, index_codecs: [BYTES], ...rest },
+});
+
+/** A v3 array with no chunk stored. `chunks` is the shape of its chunks or shards. */
+export function emptyStore(data_type, shape, chunks, metadata) {
+	const store = v3Store(Uint8Array.of(), {
+		data_type,
+		shape,
+		chunk_grid: grid(...chunks),
+		...metadata,
+	});
+	store.delete("/c/0");
+	return store;
+}
+
+/** Resolves once all that was only waiting on other promises has run. */
+export const settled = () => new Promise(setImmediate);
+
+/** Texts as `vlen-utf8` stores them. */
+export function vlen(texts) {
+	const count = (number) => bytesOf(Uint32Array.of(number));
+	const parts = texts.map(toBytes).flatMap((bytes) => [count(bytes.length), bytes]);
+	return new Uint8Array(Buffer.concat([count(texts.length), ...parts]));
+}
