@@ -1,13 +1,14 @@
 /** An array's CF attributes, as the configuration of the codec that applies them. */
 
 import { isNumeric, spell } from "../base/data-types.ts";
+import { memo } from "../base/memo.ts";
 import type { JsonObject } from "../base/types.ts";
 import { CF } from "../codecs/names.ts";
 import { unpackedByCf } from "../wasm/cf.ts";
 import { readFillValue } from "./blanks.ts";
 import { isV2 } from "./codec-list.ts";
 import { ownType } from "./structure.ts";
-import type { CfLayer, CfOptions, Documents, Layout } from "./types.ts";
+import type { CfLayer, CfOptions, Documents } from "./types.ts";
 
 const PACKING = ["scale_factor", "add_offset", "_FillValue", "missing_value", "_Unsigned"];
 export const VALID_RANGE = ["valid_range", "valid_min", "valid_max"];
@@ -20,10 +21,6 @@ export function appliedNames(attributes: JsonObject, { validRange }: CfOptions):
 	return (validRange ? CF_ATTRIBUTES : PACKING).filter((name) => Object.hasOwn(attributes, name));
 }
 
-export function pick(source: JsonObject, names: string[]): JsonObject {
-	return Object.fromEntries(names.map((name) => [name, source[name]]));
-}
-
 /** In v3, xarray writes a float `_FillValue` as base64 of a little-endian float64. */
 function fromBase64(value: unknown): unknown {
 	if (Array.isArray(value)) return value.map(fromBase64);
@@ -32,8 +29,19 @@ function fromBase64(value: unknown): unknown {
 	return spell(new DataView(bytes.buffer).getFloat64(0, true));
 }
 
-export function isUnpackedByCf({ elementCodecs }: Layout): boolean {
-	return elementCodecs[0]?.name === CF;
+const unpackedByLikeness = /* @__PURE__ */ memo<ReturnType<typeof unpackedByCf>>();
+
+/**
+ * The arrays of a large group mostly differ in scale and offset alone. Where those are plain numbers
+ * and the fill value of integers is masked, they bear on neither the type nor the fill value.
+ */
+function unpackedBy(configuration: JsonObject) {
+	const { storedType, validRange, scale_factor: scale, add_offset: offset } = configuration;
+	if (validRange || /float/.test(`${storedType}`)) return unpackedByCf(configuration);
+	const blanked = (factor: unknown) => (typeof factor === "number" ? 1 : factor);
+	const like = { ...configuration, scale_factor: blanked(scale), add_offset: blanked(offset) };
+	const unpacked = unpackedByLikeness(JSON.stringify(like), () => unpackedByCf(like));
+	return Number.isNaN(unpacked?.fillValue) ? unpacked : unpackedByCf(configuration);
 }
 
 /** Undefined if there is nothing to apply. */
@@ -50,16 +58,12 @@ export function cfLayerOf(
 	if (names.length === 0 && !fillIsMask && !maskFillValue) return undefined;
 
 	const fillValue = readFillValue(storedType, array.fill_value);
-	const configuration = {
-		...pick(attributes, names),
-		_FillValue: fillIsMask ? fillValue : fromBase64(attributes._FillValue),
-		storedType,
-		fillValue,
-		dataType: options.dataType,
-		...(options.validRange && { validRange: true, boundsSpelling }),
-		...(maskFillValue && { maskFillValue }),
-	};
-	const unpacked = unpackedByCf(configuration);
+	const configuration: JsonObject = { storedType, fillValue, dataType: options.dataType };
+	for (const name of names) configuration[name] = attributes[name];
+	configuration._FillValue = fillIsMask ? fillValue : fromBase64(attributes._FillValue);
+	if (options.validRange) Object.assign(configuration, { validRange: true, boundsSpelling });
+	if (maskFillValue) configuration.maskFillValue = true;
+	const unpacked = unpackedBy(configuration);
 	const codec = { name: CF, configuration };
 	return unpacked && { codec, dataType: unpacked.dataType, fillValue: spell(unpacked.fillValue) };
 }

@@ -2,6 +2,7 @@
 
 import { isShape } from "../base/arrays.ts";
 import { CodecError } from "../base/errors.ts";
+import { memo } from "../base/memo.ts";
 import type { CodecSpec, JsonObject } from "../base/types.ts";
 import { refuseConfig } from "../codecs/codec.ts";
 import { SHARDING, TRANSPOSE } from "../codecs/names.ts";
@@ -47,30 +48,45 @@ function shardOf(settings: JsonObject, shape: number[], inner: number[], omitted
 	return { shape, grid, isIndexAtStart: location === "start", index, omitted };
 }
 
-/** @param array `.zarray` or `zarr.json`. */
-export function layoutOf(array: JsonObject, cf?: CfLayer): Layout {
+function rawLayoutOf(array: JsonObject): Layout {
 	const type = ownType(array);
 	const { shape, objectShape, keys, codecs: list } = structureOf(array);
 	const { codecs, outside, shard } = chunkCodecs(list, shape.length);
 	const chunkShape = shard
 		? checkGrid(shard.chunk_shape, objectShape, "the inner chunk shape")
 		: objectShape;
-	const coding = codingOf(codecs, chunkShape, type, isV2(array));
-
-	const first = cf ? [cf.codec] : [];
-	const value = readFillValue(type.dataType, array.fill_value);
-	const given = { position: first.length, dataType: type.dataType, value };
+	const { dataType } = type;
+	const value = readFillValue(dataType, array.fill_value);
 	const layout: Layout = {
-		...coding,
+		...codingOf(codecs, chunkShape, type, isV2(array)),
 		shape,
 		chunkShape,
 		keys,
-		dataType: cf?.dataType ?? type.dataType,
-		elementCodecs: [...first, ...coding.elementCodecs],
-		fill: { value: cf?.fillValue ?? value, given },
+		dataType,
+		fill: { value, given: { position: 0, dataType, value } },
 		hasFill: array.fill_value != null,
 	};
 	if (shard)
 		layout.shard = shardOf(shard, objectShape, chunkShape, omittedBlank(layout, outside.length));
+	return layout;
+}
+
+/** The arrays of a group mostly have the same document. */
+const rawLayouts = /* @__PURE__ */ memo<Layout>();
+
+/** @param array `.zarray`, or `zarr.json` without its attributes. */
+export function layoutOf(array: JsonObject, cf?: CfLayer): Layout {
+	const text = JSON.stringify(array);
+	const raw = rawLayouts(text, () => rawLayoutOf(JSON.parse(text)));
+	if (!cf) return raw;
+	const elementCodecs = [cf.codec, ...raw.elementCodecs];
+	const fill = { value: cf.fillValue, given: { ...raw.fill.given, position: 1 } };
+	const layout = { ...raw, dataType: cf.dataType, elementCodecs, fill };
+	if (raw.shard) {
+		layout.shard = {
+			...raw.shard,
+			omitted: omittedBlank(layout, raw.shard.omitted.given.position),
+		};
+	}
 	return layout;
 }

@@ -177,9 +177,9 @@ function asV3({ layout, document }: CorrectedArray): JsonObject {
 	return {
 		zarr_format: 3,
 		node_type: "array",
-		shape: layout.shape,
+		shape: [...layout.shape],
 		data_type: layout.dataType,
-		chunk_grid: regularGrid(layout.chunkShape),
+		chunk_grid: regularGrid([...layout.chunkShape]),
 		chunk_key_encoding: { name: "v2", configuration: { separator: layout.keys.separator } },
 		fill_value: document.fill_value,
 		codecs: [...codecsOfV2(document), ...big],

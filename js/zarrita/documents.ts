@@ -64,17 +64,17 @@ function correctPair(folder: string, { array, attributes: given }: Pair, how: Co
 	return forArray(folder, () => {
 		const source = sourceOf(array, given, how.mayBeRounded);
 		const cf = optionsFor(source, how.cf);
-		const { document, layer, layout } = how.correct(source, cf, folder);
+		const { document, layer, layout, isPrivate } = how.correct(source, cf, folder);
 		let attributes = isV2(array) ? given : array.attributes;
 		if (isRecord(attributes)) attributes = withoutApplied(attributes, source);
 		if (isRecord(attributes) && layer && cf) attributes = withApplied(attributes, cf);
-		if (isUnchanged(array, document)) return { array, attributes };
+		const isNewlyUnpacked = layer && !source.isApplied;
+		if (!isNewlyUnpacked && isUnchanged(array, document)) return { array, attributes };
+		if (!isV2(array)) document.attributes = attributes;
 		const { value } = layout.fill;
-		const nanBits = isNanBits(value) ? value : undefined;
-		return {
-			array: marked(isV2(array) ? document : { ...document, attributes }, nanBits),
-			attributes,
-		};
+		// The private codec is a mark already, and its source has the fill value.
+		if (isPrivate) return { array: document, attributes };
+		return { array: marked(document, isNanBits(value) ? value : undefined), attributes };
 	});
 }
 

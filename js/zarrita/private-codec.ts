@@ -36,8 +36,7 @@ export function sourceLayout(
 	layer: CfLayer | undefined,
 ): Layout {
 	const layout = layoutOf(array, layer);
-	layout.isEmptyMissing = isEmptyMissing;
-	return layout;
+	return isEmptyMissing ? { ...layout, isEmptyMissing } : layout;
 }
 
 /**

@@ -4,7 +4,7 @@ import { isRecord } from "../base/snapshot.ts";
 import type { JsonObject } from "../base/types.ts";
 import { NUMCODECS, SHARDING } from "../codecs/names.ts";
 import type { Store } from "../io/store.ts";
-import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, pick, VALID_RANGE } from "../metadata/cf.ts";
+import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, VALID_RANGE } from "../metadata/cf.ts";
 import { isV2 } from "../metadata/codec-list.ts";
 import { isWebPage, isWrittenAsFloat, parseDocument, untagged } from "../metadata/json.ts";
 import type { CfOptions, Documents } from "../metadata/types.ts";
@@ -28,8 +28,13 @@ export function withApplied(attributes: JsonObject, cf: CfOptions): JsonObject {
 	const names = appliedNames(attributes, cf);
 	if (names.length === 0) return attributes;
 	const moved = APPLIED in attributes ? [...names, APPLIED] : names;
-	const others = Object.keys(attributes).filter((name) => !moved.includes(name));
-	return { ...pick(attributes, others), [APPLIED]: pick(attributes, moved) };
+	const others = { ...attributes };
+	const applied: JsonObject = {};
+	for (const name of moved) {
+		applied[name] = attributes[name];
+		delete others[name];
+	}
+	return Object.assign(others, { [APPLIED]: applied });
 }
 
 /** The attributes as they are stored. */
@@ -71,10 +76,8 @@ export function sourceOf(array: JsonObject, attributes: unknown, mayBeRounded: b
 	if (rest.fill_value === "NaN") rest.fill_value = Object(mark).nanBits ?? "NaN";
 	const given = isV2(array) ? attributes : own;
 	const all = isRecord(given) ? given : {};
-	const relevant = pick(
-		all,
-		CF_ATTRIBUTES.filter((name) => name in all),
-	);
+	const relevant: JsonObject = {};
+	for (const name of CF_ATTRIBUTES) if (name in all) relevant[name] = all[name];
 	if (DIMENSIONS in all) relevant[DIMENSIONS] = true;
 	const isFloat = VALID_RANGE.some((name) => isWrittenAsFloat(all[name]));
 	return {
