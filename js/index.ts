@@ -15,8 +15,9 @@ export type {
 } from "./base/types.ts";
 export type { Registry } from "./codecs/registries.ts";
 export { type Chain, type ChainOptions, type Convert, createChain } from "./create-chain.ts";
+export { type Cache, type CacheOptions, createCache } from "./io/cache.ts";
 export type { CallOptions as WriteOptions } from "./io/call.ts";
-export type { ReadOptions, ReadResult } from "./io/read-types.ts";
+export type { ChunkResult, ReadOptions, ReadResult } from "./io/read-types.ts";
 export type { WriteValue } from "./io/write.ts";
 export {
 	type DescribeOptions,
@@ -26,7 +27,7 @@ export {
 	type ResolvedDescription,
 } from "./metadata/describe.ts";
 export type { CfOptions } from "./metadata/types.ts";
-export type { Selection, Slice } from "./pipeline/selection.ts";
+export type { IndexList, ListSelection, Selection, Slice } from "./pipeline/selection.ts";
 export {
 	type CfPacking,
 	type CfPackingGoal,
@@ -42,7 +43,7 @@ export { CastValue, type CodecMeta, FixedScaleOffset, ScaleOffset } from "./zarr
 export type { ZarrArray } from "./zarrita/internals.ts";
 export type { StoreOptions } from "./zarrita/options.ts";
 export { packingOf, type StoredPacking } from "./zarrita/packing-of.ts";
-export { read, write } from "./zarrita/read-write.ts";
+export { read, readPoints, write } from "./zarrita/read-write.ts";
 export { type RegisterOptions, register } from "./zarrita/register.ts";
 export { wrapFetch } from "./zarrita/wrap-fetch.ts";
 export { type ReadableStore, type ScaleOffsetStore, withScaleOffset } from "./zarrita/wrapper.ts";

@@ -114,3 +114,9 @@ export interface Stats<Extreme extends Scalar = Scalar> {
 export type JsonObject = Record<string, unknown>;
 
 export type Direction = "encode" | "decode";
+
+/** A range of bytes. */
+export interface Span {
+	offset: number;
+	length: number;
+}

@@ -9,6 +9,8 @@ export interface Axis {
 	count: number;
 	/** The elements from one cell to the next. */
 	stride: number;
+	/** Where cells are not evenly spaced, the stride is 0, and this has the elements up to each. */
+	offsets?: Float64Array | undefined;
 }
 
 export interface Window {
@@ -47,25 +49,27 @@ export function repeated(data: Elements, window: Window): Cells {
 export function elementAt({ offset, axes }: Window, place: number): number {
 	let [element, rest] = [offset, place];
 	for (let axis = axes.length - 1; axis >= 0; axis--) {
-		const { count, stride } = axes[axis] as Axis;
-		element += (rest % count) * stride;
+		const { count, stride, offsets } = axes[axis] as Axis;
+		element += offsets?.[rest % count] ?? (rest % count) * stride;
 		rest = Math.floor(rest / count);
 	}
 	return element;
 }
 
-/** Returns a test of whether a chunk's window has a cell in a span of elements. */
-export function overlapTest(window: Window): (start: number, end: number) => boolean {
-	const axes = window.axes.filter(({ count }) => count > 1).sort((a, b) => b.stride - a.stride);
-	function firstFrom(start: number, base: number, depth: number): number {
-		const axis = axes[depth];
-		if (!axis) return base >= start ? base : Infinity;
-		const { count, stride } = axis;
-		const index = Math.max(0, Math.min(count - 1, Math.floor((start - base) / stride)));
-		const next = index + 1 < count ? base + (index + 1) * stride : Infinity;
-		return Math.min(next, firstFrom(start, base + index * stride, depth + 1));
+/** For each block of a chunk of `length` bytes, whether a cell of these windows lies in it. */
+export function touchedBlocks(windows: Window[], size: number, length: number, block: number) {
+	const touched = new Uint8Array(Math.ceil(length / block));
+	for (const window of windows) {
+		const walk = new Walk(touched, window);
+		const isDense = !walk.offsets && walk.stride * size <= block;
+		for (let left = cellCount(window), run = 0; left > 0; left -= run) {
+			run = isDense ? walk.left : 1;
+			const [start, end] = [walk.at(0) * size, (walk.at(run - 1) + 1) * size];
+			touched.fill(1, Math.floor(start / block), Math.ceil(end / block));
+			walk.advance(run);
+		}
 	}
-	return (start, end) => firstFrom(start, window.offset, 0) < end;
+	return touched;
 }
 
 /** Unsigned integers of an element's size, which move its bits unchanged. */
@@ -81,6 +85,7 @@ export function lanesOf(bytes: Uint8Array, size: number): Lanes {
 export class Walk {
 	offset: number;
 	readonly stride: number;
+	readonly offsets: Float64Array | undefined;
 	/** The cells left in this row. */
 	left: number;
 	readonly #row: Axis;
@@ -93,15 +98,27 @@ export class Walk {
 		window: Window,
 		readonly views?: Map<number, Lanes>,
 	) {
-		for (const { count, stride } of window.axes.toReversed()) {
+		for (const { count, stride, offsets } of window.axes.toReversed()) {
 			const faster = this.#outer.at(-1);
-			if (faster && stride === faster.count * faster.stride) faster.count *= count;
-			else if (count !== 1) this.#outer.push({ count, stride, index: 0 });
+			const isEven = !offsets && !faster?.offsets;
+			if (faster && isEven && stride === faster.count * faster.stride) faster.count *= count;
+			else if (count !== 1) this.#outer.push({ count, stride, offsets, index: 0 });
 		}
 		this.#row = this.#outer.shift() ?? { count: 1, stride: 1 };
 		this.offset = window.offset;
+		for (const { offsets } of this.#outer) this.offset += offsets?.[0] ?? 0;
 		this.stride = this.#row.stride;
+		this.offsets = this.#row.offsets;
 		this.left = this.#row.count;
+	}
+
+	/** The element of a cell further along this row. */
+	at(ahead: number): number {
+		const { offsets, left } = this;
+		return (
+			this.offset +
+			(offsets ? (offsets[offsets.length - left + ahead] as number) : ahead * this.stride)
+		);
 	}
 
 	/** The next cells of a row that has no gaps. */
@@ -122,10 +139,13 @@ export class Walk {
 		this.left = this.#row.count;
 		this.offset -= this.left * this.stride;
 		for (const axis of this.#outer) {
-			this.offset += axis.stride;
-			if (++axis.index < axis.count) return;
-			this.offset -= axis.count * axis.stride;
-			axis.index = 0;
+			const { index, count, stride, offsets } = axis;
+			const next = index + 1 < count ? index + 1 : 0;
+			this.offset += offsets
+				? (offsets[next] as number) - (offsets[index] as number)
+				: (next - index) * stride;
+			axis.index = next;
+			if (next > 0) return;
 		}
 	}
 }
@@ -140,7 +160,10 @@ export function move(from: Walk, to: Walk, count: number): void {
 	for (let left = count; left > 0; ) {
 		const length = Math.min(from.left, to.left, left);
 		let [read, write] = [from.offset, to.offset];
-		if (targetStride === 1 && sourceStride === 0) {
+		if (from.offsets || to.offsets) {
+			for (let done = 0; done < length; done++)
+				target[to.at(done)] = source[from.at(done)] as number;
+		} else if (targetStride === 1 && sourceStride === 0) {
 			target.fill(source[read] as number, write, write + length);
 		} else if (targetStride === 1 && sourceStride === 1 && length >= SHORTEST_BULK_COPY) {
 			target.set(from.view(length), write);

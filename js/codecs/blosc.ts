@@ -5,7 +5,8 @@
 
 import { viewOf } from "../base/arrays.ts";
 import type { JsonObject } from "../base/types.ts";
-import { damaged, type Wanted } from "./codec.ts";
+import { loadDecoder } from "../wasm/decoder.ts";
+import { damaged, type Parts, plainSpans, type Wanted } from "./codec.ts";
 import { checkDeclared, compressor, type Room } from "./compressor.ts";
 import type { Block, Frame } from "./decompress.ts";
 
@@ -14,7 +15,13 @@ const [BYTE_SHUFFLED, UNCOMPRESSED, BIT_SHUFFLED, RESERVED, UNSPLIT] = [1, 2, 4,
 /** By the top three bits of the flags. The gaps are blosclz and snappy. */
 const FORMATS = [undefined, "lz4", undefined, "zlib", "zstd"] as const;
 
-function readBlocks(bytes: Uint8Array, length: number, size: number, maySplit: boolean): Block[] {
+function readBlocks(
+	bytes: Uint8Array,
+	length: number,
+	size: number,
+	maySplit: boolean,
+	wanted?: Wanted,
+): Block[] {
 	const view = viewOf(bytes);
 	const blockLength = view.getUint32(8, true);
 	const count = Math.ceil(length / blockLength);
@@ -24,7 +31,9 @@ function readBlocks(bytes: Uint8Array, length: number, size: number, maySplit: b
 
 	// Blocks that share their bytes would make a small frame a long job.
 	let unclaimed = bytes.length - dataStart;
-	return Array.from({ length: count }, (_, index) => {
+	const isWanted = wanted?.(blockLength);
+	const indices = [...Array(count).keys()].filter((index) => isWanted?.[index] ?? true);
+	return indices.map((index) => {
 		const start = index * blockLength;
 		const block: Block = { start, length: Math.min(blockLength, length - start), streams: [] };
 		const streamCount = block.length === blockLength ? splits : 1;
@@ -60,12 +69,45 @@ function readFrame(bytes: Uint8Array, room: Room, wanted?: Wanted): Frame {
 	const frame = bytes.subarray(0, storedLength);
 	const body = frame.subarray(HEADER_LENGTH);
 	if (isPlain) return { format: "none", length, body };
-	const blocks = readBlocks(frame, length, size, !(flags & UNSPLIT)).filter(
-		(block) => wanted?.(block.start, block.start + block.length) ?? true,
-	);
+	const format = FORMATS[flags >> 5];
+	const blocks = readBlocks(frame, length, size, !(flags & UNSPLIT), wanted);
 	const byBits = flags & BIT_SHUFFLED ? "unshuffleBits" : undefined;
 	const unshuffle = flags & BYTE_SHUFFLED && size > 1 ? "unshuffleBytes" : byBits;
-	return { format: FORMATS[flags >> 5], length, body, blocked: { blocks, size, unshuffle } };
+	return { format, length, body, blocked: { blocks, size, unshuffle } };
+}
+
+/** The length of the header and the table. Without a header, it is a guess that seldom falls short. */
+export function bloscHeadLength(length: number, head?: Uint8Array): number {
+	const hasHeader = head && head.length >= HEADER_LENGTH;
+	const blockLength = hasHeader ? viewOf(head).getUint32(8, true) : 16_384;
+	return HEADER_LENGTH + 4 * Math.ceil(length / Math.max(blockLength, 64));
+}
+
+/** Undefined if our decoders could not make do with parts of this frame. */
+export async function bloscParts(
+	head: Uint8Array,
+	length: number,
+	wanted: Wanted,
+): Promise<Parts | undefined> {
+	const [view, flags] = [viewOf(head), head[2] as number];
+	const [blockLength, stored] = [view.getUint32(8, true), view.getUint32(12, true)];
+	if (view.getUint32(4, true) !== length || stored > 2 * length || blockLength < 64) return;
+	if (flags & UNCOMPRESSED)
+		return { length: stored, spans: plainSpans(wanted, length, HEADER_LENGTH) };
+	const format = FORMATS[flags >> 5];
+	if (!format || !(await loadDecoder(format))) return;
+	const isWanted = wanted(blockLength);
+	// Threads store their blocks in the order in which they finish.
+	const blocks = Array.from(isWanted, (isIt, index) => ({
+		isIt,
+		offset: view.getUint32(HEADER_LENGTH + 4 * index, true),
+	})).sort((a, b) => a.offset - b.offset);
+	const spans = blocks.flatMap(({ isIt, offset }, at) =>
+		isIt ? { offset, length: (blocks[at + 1]?.offset ?? stored) - offset } : [],
+	);
+	return spans.every((span) => span.length > 0 && span.offset + span.length <= stored)
+		? { length: stored, spans }
+		: undefined;
 }
 
 /**

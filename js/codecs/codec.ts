@@ -3,7 +3,7 @@
 import type { ElementType } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
 import { isRecord } from "../base/snapshot.ts";
-import type { CodecSpec, JsonObject } from "../base/types.ts";
+import type { CodecSpec, JsonObject, Span } from "../base/types.ts";
 import type { Elements } from "../base/window.ts";
 
 /** The largest chunk that is decompressed or asked for by range, which is blosc's own limit. */
@@ -44,8 +44,28 @@ export interface OtherCodecs {
 	isPreferred(name: string): boolean;
 }
 
-/** Whether any byte from `start` up to `end` will be looked at. */
-export type Wanted = (start: number, end: number) => boolean;
+/** For each block of this length in a chunk's codes, whether it will be looked at. */
+export type Wanted = (blockLength: number) => Uint8Array;
+
+/** The spans of a stored chunk that hold what is wanted, and the length of all of it. */
+export interface Parts {
+	length: number;
+	spans: Span[];
+}
+
+/** The wanted spans of `length` bytes that are stored as they are, from `start`. */
+export function plainSpans(wanted: Wanted, length: number, start: number): Span[] {
+	const PAGE = 256;
+	const [pages, spans] = [wanted(PAGE), [] as Span[]];
+	for (let first = pages.indexOf(1), end = 0; first >= 0; first = pages.indexOf(1, end)) {
+		end = pages.indexOf(0, first) < 0 ? pages.length : pages.indexOf(0, first);
+		spans.push({
+			offset: start + first * PAGE,
+			length: Math.min(end * PAGE, length) - first * PAGE,
+		});
+	}
+	return spans;
+}
 
 export interface DecodeHints {
 	others: OtherCodecs;

@@ -141,6 +141,8 @@ export function compressor(format: Format): Codec<CompressorSettings> {
 				const isOurs = !others.isPreferred(step.settings.name);
 				const decoder = isOurs && frame.format && (await loadDecoder(frame.format));
 				if (decoder) return () => decompress(name, decoder, frame, step.limit, shuffleSize);
+				// Another's decoder reads all of a frame, so all of it is checked.
+				if (wanted) format.readFrame(bytes, step);
 				result = await decodeElsewhere(format, bytes, step.settings, others);
 			}
 			if (result.length !== (frame.length ?? result.length)) {

@@ -1,6 +1,21 @@
 /** Shard indexes, codes and the absence of keys, with the least recently used dropped first. */
 
+import { CodecError, type ErrorCode, refuseInput } from "../base/errors.ts";
+import { isRecord } from "../base/snapshot.ts";
 import type { Version } from "./traffic.ts";
+
+export interface Cache {
+	/** What it holds now. */
+	readonly bytes: number;
+	clear(): void;
+}
+
+export interface CacheOptions {
+	/** 256 MiB by default. */
+	maxBytes?: number | undefined;
+	/** In milliseconds, from an entry's request. There is no limit by default. */
+	maxAge?: number | undefined;
+}
 
 interface Entry {
 	version: Version;
@@ -14,7 +29,7 @@ interface Entry {
 /** What even the smallest entry counts for, so that their number is bounded too. */
 const LEAST_COST = 256;
 
-export class Lru {
+export class Lru implements Cache {
 	readonly #byVersion = new Map<Version, Map<string, Entry>>();
 	/** The one used longest ago comes first. */
 	readonly #entries = new Set<Entry>();
@@ -79,4 +94,19 @@ export class Lru {
 		this.#bytes -= entry.cost;
 		entry.version.release();
 	}
+}
+
+/** Makes a cache of decompressed chunks, which reads, wrappers and datasets can share. */
+export function createCache(options: CacheOptions = {}): Cache {
+	const { maxBytes = 256 * 2 ** 20, maxAge = Infinity, ...others } = Object(options);
+	const isValid = [maxBytes, maxAge].every((limit) => typeof limit === "number" && limit >= 0);
+	if (isValid && isRecord(options) && Object.keys(others).length === 0)
+		return new Lru(maxBytes, maxAge);
+	refuseInput("the options are maxBytes and maxAge, each a number, zero or more");
+}
+
+export function lruOf(cache: unknown, code: ErrorCode): Lru | undefined {
+	if (cache === undefined || cache === false) return undefined;
+	if (cache instanceof Lru) return cache;
+	throw new CodecError(code, "cache must come from createCache");
 }

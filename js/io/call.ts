@@ -111,11 +111,26 @@ export class Call {
 			this.check();
 			return await task();
 		} finally {
-			// The slot goes straight to the next in line.
-			const next = this.#waiting[this.#nextWaiting];
-			if (next) delete this.#waiting[this.#nextWaiting++];
-			else this.#running--;
-			next?.();
+			this.#release();
+		}
+	}
+
+	/** The slot goes straight to the next in line. */
+	#release(): void {
+		const next = this.#waiting[this.#nextWaiting];
+		if (next) delete this.#waiting[this.#nextWaiting++];
+		else this.#running--;
+		next?.();
+	}
+
+	/** For a task of `limited` that has several requests: it takes the slots that are free as well. */
+	async inSpareLanes<Item>(items: Item[], work: (item: Item) => Promise<void>): Promise<void> {
+		const spare = Math.min(items.length - 1, this.concurrency - this.#running);
+		this.#running += spare;
+		try {
+			await inLanes(items.values(), 1 + spare, work);
+		} finally {
+			for (let left = spare; left > 0; left--) this.#release();
 		}
 	}
 

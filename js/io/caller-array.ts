@@ -90,7 +90,11 @@ export function resultChunk(
 	return chunk;
 }
 
-/** A chunk's stride along each of the array's axes. A dropped axis never moves. */
-export function stridesByAxis({ stride }: Chunk<unknown>, kept: number[], rank: number): number[] {
+/** A chunk's stride along each strand. One that is dropped never moves. */
+export function stridesByStrand(
+	{ stride }: Chunk<unknown>,
+	kept: number[],
+	rank: number,
+): number[] {
 	return Array.from({ length: rank }, (_, axis) => stride[kept.indexOf(axis)] ?? 0);
 }

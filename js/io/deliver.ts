@@ -5,11 +5,8 @@ import { sizeOf } from "../base/data-types.ts";
 import { recycle } from "../base/recycle.ts";
 import { cellCount, copyCells, denseWindow, type Elements } from "../base/window.ts";
 import { decodeInPool, type Pool } from "../pool/pool.ts";
-import type { ChunkFlight, Loading, Need, Waiter } from "./flight.ts";
+import type { Absence, ChunkFlight, Loading, Need, Waiter } from "./flight.ts";
 import type { Version } from "./traffic.ts";
-
-/** Why a chunk has no bytes. Arrays that share it may read that as different values. */
-export type Absence = "unwritten" | "omitted";
 
 export function place({ array: { pipeline } }: Loading, need: Need, codes: Elements | Absence) {
 	const { fill, shard } = pipeline.layout;
@@ -69,8 +66,9 @@ export async function deliver(version: Version, flight: ChunkFlight, stored: Uin
 	if (typeof stored === "string") return use(stored);
 	const { waiters } = flight;
 	const first = waiters[0] as Waiter;
-	const { pool, array } = first.loading;
-	const { pipeline } = array;
+	const { pipeline } = first.loading.array;
+	// A worker would get a copy of all the bytes that were not fetched.
+	const pool = flight.isPartial ? undefined : first.loading.pool;
 	// Without a cache, only the cells of those who wait now are decoded.
 	const isKept = waiters.some(({ loading }) => loading.cache);
 	if (!isKept) closeFlight(version, flight);

@@ -8,6 +8,7 @@ import type { Pool } from "../pool/pool.ts";
 import type { Lru } from "./cache.ts";
 import type { Call } from "./call.ts";
 import type { StoredArray } from "./store.ts";
+import type { Version } from "./traffic.ts";
 
 export type RequestOptions = { signal?: Signal | undefined };
 
@@ -84,7 +85,29 @@ export interface ChunkFlight {
 	waiters: Waiter[];
 	/** Whether its range came from a kept index, which another program may have outdated. */
 	isByKeptIndex: boolean;
+	/** Whether only the bytes that its waiters need were fetched. */
+	isPartial?: boolean;
+	/** What its first waiter needs. */
+	need: Need;
 }
+
+/** Why a chunk has no bytes. Arrays that share it may read that as different values. */
+export type Absence = "unwritten" | "omitted";
+
+/** A request that is about to be made, for chunks of one object. */
+export interface Asking {
+	loading: Loading;
+	key: string;
+	version: Version;
+	request: SharedRequest;
+	flights: ChunkFlight[];
+}
+
+/** Makes the request, and resolves to a look-up of each chunk in its answer. */
+export type Fetch = (asking: Asking) => Promise<(need: Need) => Uint8Array | Absence>;
+
+/** Gives a better way to fetch these needs than the usual one, if there is any. */
+export type Shortcut = (needs: Need[]) => Fetch | undefined;
 
 export interface IndexFlight {
 	request: SharedRequest;

@@ -6,8 +6,7 @@ import type { Layout } from "../metadata/types.ts";
 import { objectKey } from "../pipeline/plan.ts";
 import { WholeChunk } from "../pipeline/sink.ts";
 import { Call } from "./call.ts";
-import type { Absence } from "./deliver.ts";
-import type { Loading } from "./flight.ts";
+import type { Absence, Loading } from "./flight.ts";
 import { loadObject } from "./load.ts";
 import { fetchSpan, findIndex } from "./ranges.ts";
 

@@ -5,26 +5,22 @@
 
 import { unlessAborted } from "../base/abort.ts";
 import { type CodecError, within } from "../base/errors.ts";
+import type { Span } from "../base/types.ts";
 import type { Elements } from "../base/window.ts";
-import { enclosing, joinSpans, type Span } from "../pipeline/plan.ts";
+import { enclosing, joinSpans } from "../pipeline/plan.ts";
 import { inLanes } from "./call.ts";
-import { type Absence, closeFlight, deliver, place } from "./deliver.ts";
+import { closeFlight, deliver, place } from "./deliver.ts";
 import {
+	type Absence,
 	type ChunkFlight,
+	type Fetch,
 	type Loading,
 	type Need,
-	type RequestOptions,
 	SharedRequest,
+	type Shortcut,
 } from "./flight.ts";
-import { fetchSpan, findIndex } from "./ranges.ts";
-import { objectIn } from "./store.ts";
+import { fetchChunk, fetchSpan, findIndex } from "./ranges.ts";
 import { Version } from "./traffic.ts";
-
-/** Makes one request, and resolves to a look-up of each chunk in its answer. */
-type Fetch = (
-	needs: Need[],
-	options: RequestOptions,
-) => Promise<(need: Need) => Uint8Array | Absence>;
 
 /** One go at an object's needs, within one version of it. */
 class Attempt {
@@ -40,15 +36,12 @@ class Attempt {
 	) {}
 
 	/** Resolves to the needs that are left. */
-	async run(needs: Need[]): Promise<Need[]> {
-		const { store, pipeline } = this.loading.array;
-		if (pipeline.layout.shard) await this.#fromShard(this.#unserved(needs));
-		else {
-			await this.#request(needs, async (_, options) => {
-				const bytes = objectIn(await store.get(this.key, options), pipeline.layout);
-				return () => bytes ?? "unwritten";
-			});
-		}
+	async run(needs: Need[], shortcut?: Shortcut): Promise<Need[]> {
+		const unserved = this.#unserved(needs);
+		const { shard } = this.loading.array.pipeline.layout;
+		const fetch = shortcut?.(unserved) ?? (shard ? undefined : fetchChunk);
+		if (unserved.length > 0)
+			await (fetch ? this.#request(unserved, fetch) : this.#fromShard(unserved));
 		await Promise.all(this.#waits);
 		return this.#left;
 	}
@@ -118,25 +111,34 @@ class Attempt {
 
 	/** Makes one request for those needs that nothing else serves by the time that it may. */
 	#request(needs: Need[], fetch: Fetch, isByKeptIndex = false): Promise<void> {
-		const { version, loading } = this;
+		const { key, version, loading } = this;
 		const { call, pool, requestOptions } = loading;
 		return call.limited(async () => {
 			const wanted = this.#unserved(needs);
 			if (wanted.length === 0) return;
 			const request = new SharedRequest(call, requestOptions, requestOptions !== undefined);
 			const flights = wanted.map((need) => {
-				const flight: ChunkFlight = { id: this.#idOf(need), request, waiters: [], isByKeptIndex };
+				const flight: ChunkFlight = {
+					id: this.#idOf(need),
+					request,
+					waiters: [],
+					isByKeptIndex,
+					need,
+				};
 				version.chunks.set(flight.id, flight);
 				this.#wait(flight, need);
-				return { flight, need };
+				return flight;
 			});
-			const answer = unlessAborted(fetch(wanted, request.options), request.options.signal);
+			const answer = unlessAborted(
+				fetch({ loading, key, version, request, flights }),
+				request.options.signal,
+			);
 			// One chunk at a time, or enough to keep a pool busy: each takes room while it is decoded.
-			await inLanes(flights.values(), pool ? 4 * pool.size : 1, async ({ flight, need }) => {
+			await inLanes(flights.values(), pool ? 4 * pool.size : 1, async (flight) => {
 				try {
 					const lookUp = await answer;
 					if (version.isOutdated || !request.isWanted) throw new Error("the answer is of no use");
-					await deliver(version, flight, lookUp(need));
+					await deliver(version, flight, lookUp(flight.need));
 				} catch (error) {
 					closeFlight(version, flight);
 					for (const { reject } of flight.waiters) reject(error);
@@ -148,7 +150,6 @@ class Attempt {
 
 	async #fromShard(needs: Need[]): Promise<void> {
 		const { key, version, loading } = this;
-		if (needs.length === 0) return;
 		const finding = loading.call.limited(() => findIndex(loading, key, version));
 		const found = await finding.catch((error) => {
 			if (!version.isOutdated) throw within(`shard "${key}"`, error);
@@ -163,9 +164,9 @@ class Attempt {
 			}
 		}
 
-		const fetch: Fetch = async (wanted, options) => {
-			const span = enclosing(wanted.map((need) => spans.get(need) as Span));
-			const bytes = await fetchSpan(loading.array.store, key, span, options);
+		const fetch: Fetch = async ({ flights, request }) => {
+			const span = enclosing(flights.map(({ need }) => spans.get(need) as Span));
+			const bytes = await fetchSpan(loading.array.store, key, span, request.options);
 			return (need) => {
 				const { offset, length } = spans.get(need) as Span;
 				return bytes.subarray(offset - span.offset, offset - span.offset + length);
@@ -185,13 +186,19 @@ class Attempt {
 }
 
 /** A read goes ahead of our writes, and takes a turn among them only if one got in its way. */
-export async function loadObject(loading: Loading, key: string, needs: Need[]): Promise<void> {
+export async function loadObject(
+	loading: Loading,
+	key: string,
+	needs: Need[],
+	shortcut?: Shortcut,
+): Promise<void> {
 	const { array, call } = loading;
 	let [left, version] = [needs, undefined as Version | undefined];
 	for (let isFirst = true; left.length > 0 && !version?.isOutdated; isFirst = false) {
 		version = array.traffic.hold(key);
 		try {
-			if (!version.isOutdated) left = await new Attempt(loading, key, version, isFirst).run(left);
+			if (!version.isOutdated)
+				left = await new Attempt(loading, key, version, isFirst).run(left, shortcut);
 		} finally {
 			version.release();
 		}
@@ -203,7 +210,7 @@ export async function loadObject(loading: Loading, key: string, needs: Need[]): 
 		await call.unlessFailed(turn.ready);
 		// A version that nobody else knows: nothing outdates it, so nothing of it may be kept.
 		const alone = { ...loading, cache: undefined, indexes: undefined };
-		await call.unlessFailed(new Attempt(alone, key, new Version(), false).run(left));
+		await call.unlessFailed(new Attempt(alone, key, new Version(), false).run(left, shortcut));
 	} finally {
 		turn.leave();
 	}

@@ -1,13 +1,18 @@
-/** The requests for a shard's index, and for parts of an object. */
+/** The usual requests: for a chunk, for a shard's index, and for a span of a shard. */
 
 import { plainBytes } from "../base/arrays.ts";
 import { refuseInput } from "../base/errors.ts";
+import type { Span } from "../base/types.ts";
 import type { Shard } from "../metadata/types.ts";
-import type { Span } from "../pipeline/plan.ts";
 import { damagedShard, indexLength, ShardIndex } from "../pipeline/shard.ts";
-import { type IndexFlight, type Loading, SharedRequest } from "./flight.ts";
-import type { ByteRange, Store, StoredArray } from "./store.ts";
+import { type Fetch, type IndexFlight, type Loading, SharedRequest } from "./flight.ts";
+import { type ByteRange, objectIn, type Store, type StoredArray } from "./store.ts";
 import type { Version } from "./traffic.ts";
+
+export const fetchChunk: Fetch = async ({ loading: { array }, key, request }) => {
+	const bytes = objectIn(await array.store.get(key, request.options), array.pipeline.layout);
+	return () => bytes ?? "unwritten";
+};
 
 function getRange(store: Store, key: string, range: ByteRange, options: unknown) {
 	if (!store.getRange) refuseInput("a sharded array needs a store with getRange");
@@ -42,22 +47,30 @@ function requestIndex({ array, call, requestOptions }: Loading, key: string, ver
 	return flight;
 }
 
+const indexId = ({ scope }: StoredArray) => `${scope} index`;
+
+/** Returns a function that keeps a request's index, unless the cache has been cleared by then. */
+export function keepIndex({ array, indexes }: Loading, version: Version, { since }: SharedRequest) {
+	const generation = indexes?.generation;
+	return (index: ShardIndex | undefined) => {
+		if (generation !== indexes?.generation) return;
+		indexes?.set(version, indexId(array), index?.entries.byteLength ?? 0, since, () => ({ index }));
+	};
+}
+
 /** A shard's index: one that was kept, or one that is on its way, or a new one. */
 export async function findIndex(loading: Loading, key: string, version: Version) {
 	const { array, call, indexes } = loading;
-	const id = `${array.scope} index`;
-	const kept = indexes?.get(version, id) as { index: ShardIndex | undefined } | undefined;
+	const kept = indexes?.get(version, indexId(array)) as
+		| { index: ShardIndex | undefined }
+		| undefined;
 	if (kept) return { ...kept, wasKept: true };
 
 	const underWay = version.indexes.get(array.scope);
 	const flight = underWay?.request.isWanted ? underWay : requestIndex(loading, key, version);
-	const generation = indexes?.generation;
+	const keep = keepIndex(loading, version, flight.request);
 	flight.request.join(call);
 	const index = await flight.index;
-	if (generation === indexes?.generation) {
-		indexes?.set(version, id, index?.entries.byteLength ?? 0, flight.request.since, () => ({
-			index,
-		}));
-	}
+	keep(index);
 	return { index, wasKept: false };
 }

@@ -11,6 +11,7 @@ import type {
 	Stats,
 } from "../base/types.ts";
 import type { Pool } from "../pool/pool.ts";
+import type { Cache } from "./cache.ts";
 import type { CallOptions } from "./call.ts";
 
 export interface ReadOptions extends CallOptions {
@@ -22,6 +23,8 @@ export interface ReadOptions extends CallOptions {
 	stats?: boolean | undefined;
 	/** Decodes in workers. */
 	pool?: Pool | undefined;
+	/** Keeps chunks between calls. False does without the wrapper's. */
+	cache?: Cache | false | undefined;
 }
 
 /** An array whose type is not known is taken to hold numbers. */
@@ -52,7 +55,9 @@ type Value<D, Options> = [Numeric<D>] extends [never]
 	? unknown
 	: ScalarOf<ResultType<D, Option<Options, "dataType">>>;
 
-type ChunkResult<D, Options> = Chunk<Data<D, Option<Options, "dataType">, Option<Options, "out">>> &
+export type ChunkResult<D, Options> = Chunk<
+	Data<D, Option<Options, "dataType">, Option<Options, "out">>
+> &
 	(Options extends { stats: true }
 		? { stats: Stats<Extract<Value<D, Options>, Scalar>> }
 		: { stats?: Stats });

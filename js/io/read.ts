@@ -8,15 +8,24 @@ import type { Chunk, DataType, NumericArray } from "../base/types.ts";
 import type { Elements } from "../base/window.ts";
 import { emptyStats } from "../pipeline/convert.ts";
 import { firstValue } from "../pipeline/elements.ts";
-import { callerWindow, chunkWindow, planChunks, planObjects } from "../pipeline/plan.ts";
-import { countPieces, type Piece, piecesOf, type Range, select } from "../pipeline/selection.ts";
+import {
+	callerWindow,
+	chunkWindow,
+	countPieces,
+	type Piece,
+	piecesOf,
+} from "../pipeline/pieces.ts";
+import { planChunks, planObjects } from "../pipeline/plan.ts";
+import { type Strand, select } from "../pipeline/selection.ts";
 import { freshCells, placeValues, type Sink } from "../pipeline/sink.ts";
 import { checkPool, type Pool } from "../pool/pool.ts";
+import { type Lru, lruOf } from "./cache.ts";
 import { Call, checkOptions } from "./call.ts";
-import { resultChunk, stridesByAxis } from "./caller-array.ts";
+import { resultChunk, stridesByStrand } from "./caller-array.ts";
 import type { Loading } from "./flight.ts";
 import { loadObject } from "./load.ts";
 import type { ReadOptions } from "./read-types.ts";
+import { shortcutFor } from "./shortcuts.ts";
 import { StoredArray } from "./store.ts";
 
 /** Another's way to a chunk's values, where we cannot go to the store ourselves. */
@@ -31,13 +40,15 @@ export interface Readable {
 	/** Puts booleans or text in the front's own container. */
 	contain(elements: Elements): Iterable<unknown>;
 	pool?: Pool | undefined;
+	cache?: Lru | undefined;
 }
 
 const DATA_TYPES = [undefined, "float64", "float32", "float16", "stored"];
 
 export function checkReadOptions(given: ReadOptions): ReadOptions {
 	return reading("the options", "invalid_input", () => {
-		checkOptions(given, "out", "dataType", "stats", "pool");
+		checkOptions(given, "out", "dataType", "stats", "pool", "cache");
+		lruOf(given.cache, "invalid_input");
 		if (!DATA_TYPES.includes(given.dataType)) {
 			refuseInput(`dataType must be one of ${DATA_TYPES.slice(1).join(", ")}`);
 		}
@@ -63,22 +74,22 @@ function codeType({ from, dataType }: Readable): ElementType {
 
 type SinkFor = (piece: Piece) => Sink;
 
-function readStored(loading: Loading, ranges: Range[], sinkFor: SinkFor): Promise<void> {
+function readStored(loading: Loading, strands: Strand[], sinkFor: SinkFor): Promise<void> {
 	const { folder, pipeline } = loading.array;
 	const { layout } = pipeline;
 	const strides = stridesOf(layout.chunkShape, layout.order);
-	return loading.call.each(planObjects(layout, ranges), async ({ key, piece }) => {
+	return loading.call.each(planObjects(layout, strands), async ({ key, piece }) => {
 		const needs = planChunks(layout, piece).map((inner) => ({
 			coords: inner.coords,
 			window: chunkWindow(inner, strides),
 			sink: sinkFor(inner),
 		}));
-		await loadObject(loading, folder + key, needs);
+		await loadObject(loading, folder + key, needs, shortcutFor(loading, piece));
 	});
 }
 
-function readSupplied(array: Readable, call: Call, ranges: Range[], sinkFor: SinkFor) {
-	return call.each(piecesOf(ranges, array.chunkShape), async (piece) => {
+function readSupplied(array: Readable, call: Call, strands: Strand[], sinkFor: SinkFor) {
+	return call.each(piecesOf(strands, array.chunkShape), async (piece) => {
 		const { data, stride } = await (array.from as Supply)(piece.coords, call.signal);
 		placeValues({ data, window: chunkWindow(piece, stride) }, array.dataType, sinkFor(piece));
 		call.finishChunks(1);
@@ -95,11 +106,15 @@ function itemChunk(dataType: ElementType, shape: number[], options: ReadOptions)
 }
 
 /** @param options As `checkReadOptions` gave them. */
-export async function readSelection(array: Readable, selection: unknown, options: ReadOptions) {
-	const { ranges, kept } = reading("the selection", "invalid_input", () =>
-		select(array.shape, selection),
+export async function readSelection(
+	array: Readable,
+	selection: unknown,
+	options: ReadOptions,
+	lists: "outer" | "paired",
+) {
+	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
+		select(array.shape, selection, lists),
 	);
-	const shape = kept.map((axis) => (ranges[axis] as Range).count);
 	const { out, dataType: asked } = options;
 	const [isNumbers, keepsCodes] = [isNumeric(array.dataType), asked === "stored"];
 	const own = !isNumbers || !asked;
@@ -108,8 +123,8 @@ export async function readSelection(array: Readable, selection: unknown, options
 		? reading("out", "invalid_input", () => resultChunk(out, shape, dataType as DataType, !!asked))
 		: itemChunk(dataType, shape, options);
 
-	const call = new Call(options, countPieces(ranges, array.chunkShape));
-	const strides = stridesByAxis(result, kept, ranges.length);
+	const call = new Call(options, countPieces(strands, array.chunkShape));
+	const strides = stridesByStrand(result, kept, strands.length);
 	const stats = options.stats ? emptyStats() : undefined;
 	const { length } = result.data;
 	function resultElements(): Elements {
@@ -128,13 +143,11 @@ export async function readSelection(array: Readable, selection: unknown, options
 		cells: () => ({ data: resultElements(), window: callerWindow(piece, strides) }),
 	});
 	if (array.from instanceof StoredArray) {
-		await readStored(
-			{ array: array.from, call, pool: options.pool ?? array.pool },
-			ranges,
-			sinkFor,
-		);
+		const cache = options.cache === undefined ? array.cache : lruOf(options.cache, "invalid_input");
+		const pool = options.pool ?? array.pool;
+		await readStored({ array: array.from, call, pool, cache, indexes: cache }, strands, sinkFor);
 	} else {
-		await readSupplied(array, call, ranges, sinkFor);
+		await readSupplied(array, call, strands, sinkFor);
 	}
 
 	const isPoint = kept.length === 0 && !out && !stats;

@@ -3,10 +3,11 @@
 import { CodecError, reading, refuseInput, within } from "../base/errors.ts";
 import type { Chunk, NumericArray, Scalar } from "../base/types.ts";
 import { covers, packObject, type Writing } from "../pipeline/pack.ts";
+import { countPieces } from "../pipeline/pieces.ts";
 import { type ObjectPlan, planObjects } from "../pipeline/plan.ts";
-import { countPieces, type Range, select } from "../pipeline/selection.ts";
+import { type Strand, select } from "../pipeline/selection.ts";
 import { Call, type CallOptions } from "./call.ts";
-import { asChunk, stridesByAxis } from "./caller-array.ts";
+import { asChunk, stridesByStrand } from "./caller-array.ts";
 import { objectIn, type StoredArray } from "./store.ts";
 import type { Turn } from "./traffic.ts";
 
@@ -25,10 +26,10 @@ function scalarArray(value: Scalar): NumericArray {
 type Queued = ObjectPlan & { turn: Turn };
 
 /** Queues for each object ahead of the work on it, and leaves `admission` after the last. */
-function* queued(array: StoredArray, ranges: Range[], admission: Turn): Generator<Queued> {
+function* queued(array: StoredArray, strands: Strand[], admission: Turn): Generator<Queued> {
 	const ahead: Queued[] = [];
 	try {
-		for (const plan of planObjects(array.pipeline.layout, ranges)) {
+		for (const plan of planObjects(array.pipeline.layout, strands)) {
 			const key = array.folder + plan.key;
 			ahead.push({ ...plan, key, turn: array.traffic.queue(key) });
 			if (ahead.length > MOST_QUEUED) yield ahead.shift() as Queued;
@@ -75,19 +76,18 @@ export async function writeSelection(
 ): Promise<void> {
 	const { store, pipeline } = array;
 	if (!store.set) refuseInput("the array's store has no set method");
-	const { ranges, kept } = reading("the selection", "invalid_input", () =>
+	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
 		select(pipeline.layout.shape, selection),
 	);
-	const shape = kept.map((axis) => (ranges[axis] as Range).count);
 	const chunk =
 		typeof value === "number" || typeof value === "bigint"
 			? { data: scalarArray(value), shape, stride: [] }
 			: reading("the value", "invalid_input", () => asChunk(value, shape, "the value"));
-	const call = new Call(options, countPieces(ranges, pipeline.layout.chunkShape));
-	const strides = stridesByAxis(chunk, kept, ranges.length);
-	const job = { pipeline, ranges, values: chunk.data, strides, check: () => call.check() };
+	const call = new Call(options, countPieces(strands, pipeline.layout.chunkShape));
+	const strides = stridesByStrand(chunk, kept, strands.length);
+	const job = { pipeline, values: chunk.data, strides, check: () => call.check() };
 
-	const objects = queued(array, ranges, admission);
+	const objects = queued(array, strands, admission);
 	await call.drain(objects, (object) => rewrite(array, job, call, object));
 	objects.return(undefined);
 	call.check();

@@ -5,6 +5,7 @@ import {
 	allocating,
 	bytesOf,
 	carrierOf,
+	dot,
 	elementCount,
 	stridesOf,
 	typeOfArray,
@@ -18,15 +19,14 @@ import { delta } from "../codecs/delta.ts";
 import { chainIn } from "../codecs/elementwise.ts";
 import type { Blank } from "../metadata/types.ts";
 import { convertCells } from "./convert.ts";
+import { callerWindow, chunkWindow, type Piece, piecesOf, wholeOf } from "./pieces.ts";
 import { isBlank, type Pipeline } from "./pipeline.ts";
-import { callerWindow, chunkWindow, planChunks } from "./plan.ts";
-import { cellsOf, type Piece, type Range } from "./selection.ts";
+import { planChunks } from "./plan.ts";
 import { assembleShard, type InnerChunk, indexLength, openShard } from "./shard.ts";
 
 /** One call of `write`, once its arguments are checked. */
 export interface Writing {
 	pipeline: Pipeline;
-	ranges: Range[];
 	values: NumericArray;
 	/** Of `values`, along each of the array's axes. */
 	strides: number[];
@@ -35,12 +35,10 @@ export interface Writing {
 }
 
 /** Whether a piece takes all the cells of its chunk or shard that lie inside the array. */
-export function covers({ pipeline, ranges }: Writing, piece: Piece, cellShape: number[]): boolean {
-	const { layout } = pipeline;
-	return piece.ranges.every(({ start, count }, axis) => {
-		const whole = ranges[axis] as Range;
-		const corner = whole.start + (piece.skipped[axis] as number) * whole.step - start;
-		return count === Math.min(cellShape[axis] as number, (layout.shape[axis] as number) - corner);
+export function covers({ pipeline }: Writing, { corner, strands }: Piece, cellShape: number[]) {
+	return strands.every(({ count }, axis) => {
+		const room = (pipeline.layout.shape[axis] as number) - (corner[axis] as number);
+		return count === Math.min(cellShape[axis] as number, room);
 	});
 }
 
@@ -54,7 +52,7 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Blan
 		return pipeline.decode(before, undefined, (codes) => codes.slice() as Uint8Array);
 	}
 	const data = allocating(chunkShape, () => new Uint8Array(count * size));
-	if (elementCount(piece.ranges.map((range) => range.count)) === count) return data;
+	if (elementCount(piece.strands.map((strand) => strand.count)) === count) return data;
 	try {
 		const window = denseWindow(count);
 		const code = pipeline.blankCode(isBlank(before) ? before : fill);
@@ -67,7 +65,7 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Blan
 }
 
 async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Blank) {
-	const { pipeline, ranges, values, strides } = job;
+	const { pipeline, values, strides } = job;
 	const { shape, chunkShape, order } = pipeline.layout;
 	const chain = pipeline.chain(typeOfArray(values));
 	const codes = await codesBefore(job, piece, before);
@@ -76,20 +74,15 @@ async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Blank)
 
 	const from = { data: bytesOf(values, "the value"), window: callerWindow(piece, strides) };
 	const to = { data: codes, window: chunkWindow(piece, stridesOf(chunkShape, order)) };
-	const inArray = piece.ranges.map(({ step, count }, axis) => {
-		const start = (ranges[axis] as Range).start + (piece.skipped[axis] as number) * step;
-		return { start, step, count };
-	});
-	const inWhole = chunkWindow({ ...piece, ranges: inArray }, stridesOf(shape));
-	const indexOf = (place: number) => elementAt(inWhole, place);
+	const inArray = stridesOf(shape);
+	const indexOf = (place: number) =>
+		dot(piece.corner, inArray) + elementAt(chunkWindow(piece, inArray), place);
 	try {
 		convertCells(from, to, { chain, direction: "encodeChecked", indexOf });
 	} catch (error) {
 		const { index } = error as CodecError;
 		if (index === undefined) throw error;
-		const coords = stridesOf(shape).map(
-			(step, axis) => Math.floor(index / step) % (shape[axis] as number),
-		);
+		const coords = inArray.map((step, axis) => Math.floor(index / step) % (shape[axis] as number));
 		throw within(`element [${coords.join(", ")}]`, error);
 	}
 	const stored = await pipeline.encode(codes);
@@ -130,7 +123,7 @@ export async function packObject(job: Writing, whole: Piece, stored: Uint8Array 
 		chunks.set(String(coords), { coords, bytes: await packChunk(job, piece, content) });
 	}
 	const written = chunks.size;
-	for (const coords of before ? cellsOf(layout.shard.grid) : []) {
+	for (const { coords } of before ? piecesOf(wholeOf(layout.shard.shape), layout.chunkShape) : []) {
 		const bytes = chunks.has(String(coords)) ? undefined : before?.chunkAt(coords);
 		if (bytes) chunks.set(String(coords), { coords, bytes });
 	}

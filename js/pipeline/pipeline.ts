@@ -11,7 +11,7 @@ import { elementCount } from "../base/arrays.ts";
 import { type ElementType, isVariable, scalarOf, sizeOf, spell } from "../base/data-types.ts";
 import { refuseInput } from "../base/errors.ts";
 import type { CodecSpec } from "../base/types.ts";
-import { type Elements, elementAt, overlapTest, repeated, type Window } from "../base/window.ts";
+import { type Elements, elementAt, repeated, touchedBlocks, type Window } from "../base/window.ts";
 import type { OtherCodecs, Wanted } from "../codecs/codec.ts";
 import type { CompressorSettings } from "../codecs/compressor.ts";
 import { foreign, foreignCodecs } from "../codecs/foreign.ts";
@@ -93,9 +93,9 @@ export class Pipeline {
 
 	/** Which bytes of a chunk's codes some windows look at. */
 	wantedBy(windows: Window[]): Wanted {
-		const [tests, size] = [windows.map(overlapTest), sizeOf(this.layout.storedType)];
-		return (start, end) =>
-			tests.some((test) => test(Math.floor(start / size), Math.ceil(end / size)));
+		const size = sizeOf(this.layout.storedType);
+		const length = size * elementCount(this.layout.chunkShape);
+		return (blockLength) => touchedBlocks(windows, size, length, blockLength);
 	}
 
 	/**

@@ -1,6 +1,11 @@
-/** zarrita's selections, and how one falls on a grid of chunks. */
+/**
+ * A selection as strands, one for each axis of its result. `[3, slice(0, 6, 2), [9, 0]]` has a
+ * strand of one index, a strand of three, and a strand with a list. Paired lists are one strand.
+ */
 
+import { isNumericArray } from "../base/arrays.ts";
 import { refuseInput } from "../base/errors.ts";
+import type { NumericArray } from "../base/types.ts";
 
 export interface Slice {
 	start: number | null;
@@ -11,28 +16,60 @@ export interface Slice {
 /** As in `zarr.get`. Axes left out at the end are taken whole. */
 export type Selection = readonly (null | number | Slice)[];
 
-/** The indices that are selected along one axis. */
-export interface Range {
+/** Indices may be negative, repeated and in any order. */
+export type IndexList = readonly number[] | NumericArray;
+export type ListSelection = readonly (null | number | Slice | IndexList)[];
+
+export interface Progression {
 	start: number;
 	step: number;
+}
+
+export type Series = Progression | Float64Array;
+
+export interface Strand {
 	count: number;
+	/** The array's axes that it moves along, and its indices on each. */
+	axes: number[];
+	indices: Series[];
+	/** Where each lands, along its axis of the result. */
+	places: Series;
 }
 
-/** The part of a selection that lies in one cell of a grid. */
-export interface Piece {
-	coords: number[];
-	/** Relative to the cell's corner. */
-	ranges: Range[];
-	/** How many selected indices come before the piece, along each axis. */
-	skipped: number[];
+export interface Selected {
+	strands: Strand[];
+	/** The strands that are axes of the result, and its shape. An index drops its own. */
+	kept: number[];
+	shape: number[];
 }
 
-function rangeOf(given: unknown, length: number, axis: number): Range {
-	if (typeof given === "number") {
-		const start = Math.trunc(given) + (given <= -1 ? length : 0);
-		if (start >= 0 && start < length) return { start: start + 0, step: 1, count: 1 };
-		refuseInput(`the index ${given} is out of bounds for axis ${axis}, which has length ${length}`);
+export function termOf(series: Series, at: number): number {
+	return "step" in series ? series.start + at * series.step : (series[at] as number);
+}
+
+export function strandOf(axis: number, count: number, indices: Series): Strand {
+	return { count, axes: [axis], indices: [indices], places: { start: 0, step: 1 } };
+}
+
+function indexIn(given: number, length: number, axis: number): number {
+	const index = Math.trunc(given) + (given <= -1 ? length : 0);
+	if (index >= 0 && index < length) return index + 0;
+	refuseInput(`the index ${given} is out of bounds for axis ${axis}, which has length ${length}`);
+}
+
+function listStrand(list: ArrayLike<unknown>, length: number, axis: number): Strand {
+	const indices = new Float64Array(list.length);
+	for (let at = 0; at < list.length; at++) {
+		const index = typeof list[at] === "bigint" ? Number(list[at]) : list[at];
+		if (!Number.isInteger(index)) {
+			refuseInput(`the list for axis ${axis} must hold whole numbers, and has ${String(index)}`);
+		}
+		indices[at] = indexIn(index as number, length, axis);
 	}
+	return strandOf(axis, list.length, indices);
+}
+
+function sliceStrand(given: unknown, length: number, axis: number): Strand {
 	const isSlice =
 		given == null || (typeof given === "object" && ("stop" in given || "start" in given));
 	const slice = (isSlice ? (given ?? {}) : {}) as Partial<Slice>;
@@ -40,87 +77,49 @@ function rangeOf(given: unknown, length: number, axis: number): Range {
 	const isWhole = (bound: number) => Number.isInteger(bound) || Math.abs(bound) === Infinity;
 	if (!isSlice || !isWhole(from) || !isWhole(to) || !(Number.isInteger(step) && step >= 1)) {
 		refuseInput(
-			`axis ${axis} takes an index, null, or a slice of whole numbers with a step of 1 or more`,
+			`axis ${axis} takes an index, null, or a slice of whole numbers with a step of 1 or more; ` +
+				"a read also takes a list of indices",
 		);
 	}
 	const clamp = (bound: number) =>
 		Math.min(Math.max(bound < 0 ? bound + length : bound, 0), length);
 	const start = clamp(from);
-	return { start, step, count: Math.max(0, Math.ceil((clamp(to) - start) / step)) };
+	return strandOf(axis, Math.max(0, Math.ceil((clamp(to) - start) / step)), { start, step });
 }
 
-/** The range along every axis, and the axes that the result keeps: an index drops its own. */
-export function select(shape: number[], selection: unknown): { ranges: Range[]; kept: number[] } {
-	const list = selection ?? [];
-	if (!Array.isArray(list) || list.length > shape.length) {
+const isList = (given: unknown) => Array.isArray(given) || isNumericArray(given);
+
+/** The lists as one strand, which comes first. */
+function paired(strands: Strand[]): Strand[] {
+	const lists = strands.filter(({ indices }) => isNumericArray(indices[0]));
+	const [first] = lists;
+	if (!first || lists.some(({ count }) => count !== first.count)) {
+		const found = first ? `lengths of ${lists.map(({ count }) => count).join(", ")}` : "none";
+		refuseInput(`points are lists of indices that have one length; found ${found}`);
+	}
+	const axes = lists.flatMap((list) => list.axes);
+	const indices = lists.flatMap((list) => list.indices);
+	return [{ ...first, axes, indices }, ...strands.filter((strand) => !lists.includes(strand))];
+}
+
+/** @param lists Whether they are taken each on its own axis, or together. Left out, they are refused. */
+export function select(shape: number[], selection: unknown, lists?: "outer" | "paired"): Selected {
+	const given = selection ?? [];
+	if (!Array.isArray(given) || given.length > shape.length) {
 		refuseInput(
 			`the selection must be null, or a list for at most the array's ${shape.length} axes`,
 		);
 	}
-	return {
-		ranges: shape.map((length, axis) => rangeOf(list[axis], length, axis)),
-		kept: [...shape.keys()].filter((axis) => typeof list[axis] !== "number"),
-	};
-}
-
-interface Cut {
-	coord: number;
-	range: Range;
-	skipped: number;
-}
-
-/** The part of a range that starts after `skipped` of its indices, up to the end of that cell. */
-function cutAt({ start, step, count }: Range, size: number, skipped: number): Cut {
-	const first = start + skipped * step;
-	const coord = Math.floor(first / size);
-	const within = first - coord * size;
-	const inCell = Math.min(count - skipped, Math.ceil((size - within) / step));
-	return { coord, range: { start: within, step, count: inCell }, skipped };
-}
-
-/** The cells that hold a selected index, in C order. They are made one at a time. */
-export function* piecesOf(ranges: Range[], cellShape: number[]): Generator<Piece> {
-	if (ranges.some(({ count }) => count === 0)) return;
-	const cut = (axis: number, skipped: number) =>
-		cutAt(ranges[axis] as Range, cellShape[axis] as number, skipped);
-	const cuts = ranges.map((_, axis) => cut(axis, 0));
-	for (let axis = 0; axis >= 0; ) {
-		yield {
-			coords: cuts.map(({ coord }) => coord),
-			ranges: cuts.map(({ range }) => range),
-			skipped: cuts.map(({ skipped }) => skipped),
-		};
-		for (axis = cuts.length - 1; axis >= 0; axis--) {
-			const { skipped, range } = cuts[axis] as Cut;
-			const next = (skipped + range.count) % (ranges[axis] as Range).count;
-			cuts[axis] = cut(axis, next);
-			if (next > 0) break;
+	const byAxis = shape.map((length, axis) => {
+		const each = given[axis];
+		if (typeof each === "number") {
+			return strandOf(axis, 1, { start: indexIn(each, length, axis), step: 1 });
 		}
-	}
-}
-
-/** The coordinates of every cell of a grid. */
-export function* cellsOf(grid: number[]): Generator<number[]> {
-	const whole = grid.map((count) => ({ start: 0, step: 1, count }));
-	for (const { coords } of piecesOf(
-		whole,
-		grid.map(() => 1),
-	))
-		yield coords;
-}
-
-export function countPieces(ranges: Range[], cellShape: number[]): number {
-	return ranges.reduce((total, { start, step, count }, axis) => {
-		const size = cellShape[axis] as number;
-		const spanned = Math.floor((start + (count - 1) * step) / size) - Math.floor(start / size) + 1;
-		return count === 0 ? 0 : total * Math.min(count, spanned);
-	}, 1);
-}
-
-/** The inner chunks of a shard's piece. `coords` count within the shard. */
-export function innerPieces(shard: Piece, chunkShape: number[]): Piece[] {
-	return Array.from(piecesOf(shard.ranges, chunkShape), (piece) => ({
-		...piece,
-		skipped: piece.skipped.map((inner, axis) => inner + (shard.skipped[axis] as number)),
-	}));
+		return (lists && isList(each) ? listStrand : sliceStrand)(each, length, axis);
+	});
+	const strands = lists === "paired" ? paired(byAxis) : byAxis;
+	const kept = [...strands.keys()].filter(
+		(at) => typeof given[strands[at]?.axes[0] as number] !== "number",
+	);
+	return { strands, kept, shape: kept.map((at) => (strands[at] as Strand).count) };
 }

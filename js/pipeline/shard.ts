@@ -2,11 +2,11 @@
 
 import { allocating, bytesOf, dot, elementCount, stridesOf } from "../base/arrays.ts";
 import { CodecError, naming } from "../base/errors.ts";
+import type { Span } from "../base/types.ts";
 import { MAX_CHUNK_BYTES, refuseConfig } from "../codecs/codec.ts";
 import { SHARDING } from "../codecs/names.ts";
 import type { Shard } from "../metadata/types.ts";
 import type { Pipeline } from "./pipeline.ts";
-import type { Span } from "./plan.ts";
 import { decodeSteps, encodeSteps } from "./steps.ts";
 
 /** Both numbers of an index entry, for a chunk that is left out. */

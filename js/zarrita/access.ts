@@ -27,7 +27,7 @@ import { sourceLayout } from "./private-codec.ts";
 import { lookUp, type Source } from "./source.ts";
 
 /** What is known of an array. The wrapper leaves it on those that it opens. */
-export interface Opened extends Pick<Readable, "pool"> {
+export interface Opened extends Pick<Readable, "pool" | "cache"> {
 	/** Undefined if its store has no document that it agrees with. */
 	stored?: StoredArray;
 	/** Why it cannot be read, if it cannot. */
@@ -138,7 +138,7 @@ async function suppliedChunk(array: ZarrArray, coords: number[], signal?: Signal
 }
 
 export async function readableOf(array: ZarrArray, signal?: Signal): Promise<Readable> {
-	const { direct, stored, isUsual, corrected, pool } = await accessTo(array, signal);
+	const { direct, stored, isUsual, corrected, pool, cache } = await accessTo(array, signal);
 	const isForZarrita = !direct && stored && isUsual;
 	if (isForZarrita) await checkCodecs(array, stored);
 	const supplier = (isForZarrita && corrected?.()) || array;
@@ -149,5 +149,6 @@ export async function readableOf(array: ZarrArray, signal?: Signal): Promise<Rea
 		from: direct ?? ((coords, itsSignal) => suppliedChunk(supplier, coords, itsSignal)),
 		contain: (elements) => contained(array, elements),
 		pool,
+		cache,
 	};
 }

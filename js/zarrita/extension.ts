@@ -12,7 +12,13 @@ import { ElementChain } from "../wasm/chain.ts";
 import { checkCodecs, OPENED, type Opened, storedArrayOf } from "./access.ts";
 import { correctArray, rebuild } from "./corrected-array.ts";
 import { forArray, optionsFor } from "./documents.ts";
-import { contained, folderOf, hasUsualGetChunk, type ZarrArray } from "./internals.ts";
+import {
+	beforeEachSet,
+	contained,
+	folderOf,
+	hasUsualGetChunk,
+	type ZarrArray,
+} from "./internals.ts";
 import type { WrapperOptions } from "./options.ts";
 import { conventionOf } from "./packing-of.ts";
 import { chunkOf, isRegistered } from "./private-codec.ts";
@@ -43,12 +49,14 @@ function getChunkOf(
 	array: ZarrArray,
 	stored: StoredArray,
 	isPrivate: boolean,
-	{ pool }: WrapperOptions,
+	{ pool, cache }: WrapperOptions,
 ): GetChunk {
 	const { pipeline } = stored;
 	const { layout } = pipeline;
 	const zarritas = array.getChunk.bind(array) as GetChunk;
-	const indexes = layout.shard && new Lru(KEPT_INDEX_BYTES, Infinity);
+	const indexes = cache ?? (layout.shard && new Lru(KEPT_INDEX_BYTES, Infinity));
+	// So that a partial `zarr.set` starts from what is stored.
+	if (cache) beforeEachSet(array, (key) => stored.traffic.outdate(stored.folder + key));
 	// Without `register` or WebAssembly, zarrita's own codecs may do for an array that is not packed.
 	const hasFallback = !isPrivate && !conventionOf(layout);
 	let hasCodecs = false;
@@ -65,7 +73,7 @@ function getChunkOf(
 			return zarritas(coords, options, more);
 		}
 		try {
-			const loading = { array: stored, pool, indexes, requestOptions: options };
+			const loading = { array: stored, pool, cache, indexes, requestOptions: options };
 			const values = await loadChunk(loading, coords, more?.useSharedArrayBuffer);
 			return chunkOf(layout, contained(array, values));
 		} catch (error) {
@@ -88,7 +96,7 @@ function open(
 	const base = rebuild(array, source, corrected, cf);
 	const stored = storedArrayOf(base, layout);
 	const getChunk = getChunkOf(base, stored, isPrivate, options);
-	const opened: Opened = { stored, getChunk, pool: options.pool };
+	const opened: Opened = { stored, getChunk, pool: options.pool, cache: options.cache };
 	const nanFill = showsNanFill(layout, cf) && { fillValue: Number.NaN };
 	return { layer, array: withMembers(base, { getChunk, [OPENED]: opened, ...nanFill }) };
 }

@@ -47,6 +47,19 @@ export function hasV3Keys(array: ZarrArray): boolean | undefined {
 	return key ? key === "c" : undefined;
 }
 
+/**
+ * Tells of each chunk that `zarr.set` is about to replace, in an array that is ours alone. Its call
+ * of `getChunk` looks like any other, but only `zarr.set` asks the context for a key.
+ */
+export function beforeEachSet(array: ZarrArray, tell: (key: string) => void): void {
+	const context = contextOf(array) as Context;
+	const { encodeChunkKey } = context;
+	context.encodeChunkKey = (coords) => {
+		tell(encodeChunkKey(coords));
+		return encodeChunkKey(coords);
+	};
+}
+
 /** Elements in the class that zarrita has for the array's type. They must own their buffer. */
 export function contained(array: ZarrArray, elements: Elements): Iterable<unknown> {
 	const Container = contextOf(array)?.TypedArray;

@@ -2,6 +2,8 @@
 
 import { CodecError, reading } from "../base/errors.ts";
 import { isRecord } from "../base/snapshot.ts";
+import type { JsonObject } from "../base/types.ts";
+import { type Cache, type Lru, lruOf } from "../io/cache.ts";
 import type { CfOptions } from "../metadata/types.ts";
 import { checkPool, type Pool } from "../pool/pool.ts";
 
@@ -10,16 +12,19 @@ export interface StoreOptions {
 	cf?: boolean | CfOptions | undefined;
 	/** Its arrays decode in workers, under `zarr.get` and `getChunk` too. */
 	pool?: Pool | undefined;
+	/** Keeps their chunks between calls. */
+	cache?: Cache | undefined;
 }
 
 /** What is undefined here is left to a wrapper further in. */
 export interface WrapperOptions {
 	cf: CfOptions | false | undefined;
 	pool: Pool | undefined;
+	cache: Lru | undefined;
 }
 
 function check(options: unknown): WrapperOptions {
-	const { cf, pool, ...others } = isRecord(options) ? options : { cf: null, pool: undefined };
+	const { cf, pool, cache, ...others } = isRecord(options) ? options : ({ cf: null } as JsonObject);
 	const { dataType, validRange, nanFill, maskFillValue, ...extra } = isRecord(cf)
 		? cf
 		: ({} as CfOptions);
@@ -31,12 +36,16 @@ function check(options: unknown): WrapperOptions {
 	) {
 		throw new CodecError(
 			"invalid_config",
-			'the options are { cf, pool }, where cf is true, or { dataType: "float32" | "float64" } ' +
+			'the options are { cf, pool } and cache, where cf is true, or { dataType: "float32" | "float64" } ' +
 				"with any of the booleans validRange, nanFill and maskFillValue",
 		);
 	}
 	checkPool(pool, "invalid_config");
-	return { cf: cf && { dataType, validRange, nanFill, maskFillValue }, pool } as WrapperOptions;
+	return {
+		cf: cf && { dataType, validRange, nanFill, maskFillValue },
+		pool,
+		cache: lruOf(cache, "invalid_config"),
+	} as WrapperOptions;
 }
 
 export function readOptions(options: unknown): WrapperOptions {

@@ -6,17 +6,17 @@ import { isNumeric } from "../base/data-types.ts";
 import { CodecError, reading } from "../base/errors.ts";
 import { type CallOptions, checkOptions } from "../io/call.ts";
 import { checkReadOptions, readSelection } from "../io/read.ts";
-import type { ReadOptions, ReadResult } from "../io/read-types.ts";
+import type { ChunkResult, ReadOptions, ReadResult } from "../io/read-types.ts";
 import { trafficOf } from "../io/traffic.ts";
 import { type WriteValue, writeSelection } from "../io/write.ts";
-import type { Selection } from "../pipeline/selection.ts";
+import type { ListSelection, Selection } from "../pipeline/selection.ts";
 import { accessTo, checkZarrArray, readableOf } from "./access.ts";
 import { folderOf, type ZarrArray } from "./internals.ts";
 
 /** Reads a selection of a zarrita array, in C order. Only the selected codes are unpacked. */
 export function read<
 	D extends string,
-	const Selected extends Selection | null = null,
+	const Selected extends ListSelection | null = null,
 	const Options extends ReadOptions = Record<never, never>,
 >(
 	array: ZarrArray<D>,
@@ -24,14 +24,40 @@ export function read<
 	// The second part gives a callback's parameters their types.
 	options?: Options & Pick<ReadOptions, "onProgress">,
 ): Promise<ReadResult<D, Selected, Options>>;
-export async function read(
+export function read(
 	array: ZarrArray,
 	selection?: unknown,
-	given: ReadOptions = {},
+	options?: ReadOptions,
 ): Promise<unknown> {
+	return readLists("outer", array, selection, options);
+}
+
+/** As `read`, but the lists are paired. The points are the result's first axis. */
+export function readPoints<
+	D extends string,
+	const Options extends ReadOptions = Record<never, never>,
+>(
+	array: ZarrArray<D>,
+	selection: ListSelection,
+	options?: Options & Pick<ReadOptions, "onProgress">,
+): Promise<ChunkResult<D, Options>>;
+export function readPoints(
+	array: ZarrArray,
+	selection: unknown,
+	options?: ReadOptions,
+): Promise<unknown> {
+	return readLists("paired", array, selection, options);
+}
+
+async function readLists(
+	lists: "outer" | "paired",
+	array: ZarrArray,
+	selection: unknown,
+	given: ReadOptions = {},
+) {
 	const options = checkReadOptions(given);
 	options.signal?.throwIfAborted();
-	return readSelection(await readableOf(array, options.signal), selection, options);
+	return readSelection(await readableOf(array, options.signal), selection, options, lists);
 }
 
 const AS_CODES =

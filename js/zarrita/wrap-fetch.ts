@@ -71,7 +71,7 @@ function chunkPattern({ keys, shard }: Layout): RegExp {
 export function wrapFetch(
 	fetch: (input: never, init?: never) => unknown,
 	baseUrl: string | { href: string },
-	options?: Omit<StoreOptions, "pool">,
+	options?: Pick<StoreOptions, "cf">,
 ): GlobalFetch;
 export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknown = {}): Fetch {
 	if (typeof innerFetch !== "function" || !baseUrl || !URL.canParse(`${baseUrl}`, pageUrl())) {
@@ -81,8 +81,9 @@ export function wrapFetch(innerFetch: unknown, baseUrl: unknown, options: unknow
 		);
 	}
 	const fetch = innerFetch as Fetch;
-	const { cf, pool } = readOptions(options);
-	if (pool) throw new CodecError("invalid_config", "wrapFetch has no pool: it only sees requests");
+	const { cf, pool, cache } = readOptions(options);
+	if (pool || cache)
+		throw new CodecError("invalid_config", "wrapFetch has no pool or cache: it only sees requests");
 	const base = new URL(`${baseUrl}`, pageUrl());
 	const root = base.pathname.replace(/\/$/, "");
 	const store = fetchStore(fetch, root);

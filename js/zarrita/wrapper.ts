@@ -40,7 +40,11 @@ function combined(own: WrapperOptions, store: Store) {
 	const extensions = (Reflect.get(store, "arrayExtensions") ?? []) as Extension[];
 	const { options } = extensions.map((each) => wrapperExtensions.get(each)).find(Boolean) ?? {};
 	return {
-		options: { cf: own.cf ?? options?.cf, pool: own.pool ?? options?.pool },
+		options: {
+			cf: own.cf ?? options?.cf,
+			pool: own.pool ?? options?.pool,
+			cache: own.cache ?? options?.cache,
+		},
 		inner: extensions.flatMap((each) => wrapperExtensions.get(each)?.inner ?? [each]),
 	};
 }

@@ -52,3 +52,42 @@ test("a write to one array makes no read of another fetch again", async () => {
 	assert.equal(await read(sharded, [1]), 5);
 	assert.deepEqual(store.requests, ["/c/0", "/c/0"]);
 });
+
+test("calls at one time share a request, and an abort of one spares the others", async () => {
+	const store = emptyStore("int16", [8], [8], { codecs: [sharding([2])] });
+	const array = await openAt(withScaleOffset(store));
+	await write(array, null, Int16Array.of(0, 1, 2, 3, 4, 5, 6, 7));
+	const { getRange } = store;
+	store.getRange = async (key, range, { signal }) => {
+		await settled();
+		signal?.throwIfAborted();
+		return getRange.call(store, key, range);
+	};
+	for (const turns of [0, 1, 2]) {
+		store.requests.length = 0;
+		const controller = new AbortController();
+		const aborted = read(array, [0], { signal: controller.signal }).catch((reason) => reason);
+		const others = Promise.all([read(array, [1]), read(array, [0])]);
+		for (let turn = 0; turn < turns; turn++) await settled();
+		controller.abort("stop");
+		assert.deepEqual([await aborted, await others], ["stop", [1, 0]]);
+		assert.equal(store.requests.length, 2);
+	}
+});
+
+test("a read never joins a request that began before a write ended", async () => {
+	const store = emptyStore("int16", [1], [1]);
+	const array = await openAt(withScaleOffset(store));
+	await write(array, null, 1);
+	const old = store.get("/c/0");
+	const answer = new Promise((resolve) => {
+		store.get = () => new Promise((give) => resolve(() => give(old)));
+	});
+	const early = read(array, [0]);
+	const give = await answer;
+	delete store.get;
+	await write(array, null, 2);
+	assert.equal(await read(array, [0]), 2);
+	give();
+	assert.ok([1, 2].includes(await early));
+});

@@ -25,10 +25,10 @@ async function assertRefused(store, refusal) {
 }
 
 test("no store is asked for a range of 2 GiB", async () => {
-	const entry = bytesOf(BigUint64Array.of(0n, 2n ** 31n));
+	const entry = bytesOf(BigUint64Array.of(0n, 2n ** 31n, 0n, 1n));
 	for (const [store, refusal] of [
 		[
-			emptyStore("int8", [1], [1], { codecs: [sharding([1])] }),
+			emptyStore("int8", [2], [2], { codecs: [sharding([1])] }),
 			failure("invalid_input", /2147483648 bytes/),
 		],
 		[
@@ -37,7 +37,7 @@ test("no store is asked for a range of 2 GiB", async () => {
 		],
 	]) {
 		store.getRange = (_, { length, suffixLength }) => {
-			assert.equal(length ?? suffixLength, 16);
+			assert.equal(length ?? suffixLength, 32);
 			return entry;
 		};
 		await assertRefused(store, refusal);

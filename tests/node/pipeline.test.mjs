@@ -33,8 +33,8 @@ test("a layout is plain data", () => {
 
 test("a plan names the objects and inner chunks that hold a selected cell, and no others", () => {
 	const layout = layoutFor("int16", [20, 20], [8, 8], { codecs: [sharding([2, 4])] });
-	const { ranges } = select(layout.shape, [slice(1, 20, 9), -1]);
-	const plan = Array.from(planObjects(layout, ranges), ({ key, piece }) => [
+	const { strands } = select(layout.shape, [slice(1, 20, 9), -1]);
+	const plan = Array.from(planObjects(layout, strands), ({ key, piece }) => [
 		key,
 		...planChunks(layout, piece).map(({ coords }) => coords),
 	]);
@@ -47,7 +47,7 @@ test("a plan names the objects and inner chunks that hold a selected cell, and n
 
 test("a plan of more chunks than fit in memory starts at once", () => {
 	const layout = layoutFor("int8", [2 ** 26, 2 ** 26], [1, 1]);
-	const [first, second] = planObjects(layout, select(layout.shape, null).ranges);
+	const [first, second] = planObjects(layout, select(layout.shape, null).strands);
 	assert.deepEqual([first.key, second.key], ["c/0/0", "c/0/1"]);
 });
 
@@ -81,9 +81,9 @@ test("a shard is packed from values and its earlier bytes", async () => {
 	const layout = layoutFor("int8", [6], [6], { codecs: [sharding([2])], fill_value: 7 });
 	const pipeline = new Pipeline(layout, NO_OTHERS);
 	async function packed(index, value, stored) {
-		const { ranges } = select(layout.shape, [index]);
-		const [{ piece }] = planObjects(layout, ranges);
-		const job = { pipeline, ranges, values: Int8Array.of(value), strides: [0], check() {} };
+		const { strands } = select(layout.shape, [index]);
+		const [{ piece }] = planObjects(layout, strands);
+		const job = { pipeline, values: Int8Array.of(value), strides: [0], check() {} };
 		return (await packObject(job, piece, stored)).bytes;
 	}
 	const shard = await packed(0, 1, await packed(5, 2));

@@ -267,12 +267,14 @@ test("once read has settled, nothing more is written to out or asked of the stor
 	);
 });
 
-test("a shard costs its index and one request for neighbouring chunks", async () => {
+test("a shard costs its index and one request for neighbouring chunks, or one request for all", async () => {
 	const store = storeOf(STORES["inside a shard"]);
 	const array = await openCf(store);
 	store.requests.length = 0;
+	await read(array, [zarr.slice(4), 0]);
+	assert.deepEqual(store.requests.splice(0), ["/c/0/0", "/c/0/0"]);
 	await read(array, [zarr.slice(4), zarr.slice(9)]);
-	assert.deepEqual(store.requests, ["/c/0/0", "/c/0/0"]);
+	assert.deepEqual(store.requests, ["/c/0/0"]);
 });
 
 test("an array from outside the wrapper costs one look at its metadata", async () => {

@@ -234,6 +234,36 @@ export class RandomArray {
 		};
 	}
 
+	/** As `select`, with lists on some axes. Paired, they are the points of `readPoints`. */
+	selectWithLists(isPaired) {
+		const pairedLength = this.below(7);
+		const lists = this.shape.map((length, axis) => {
+			if (length === 0 || (this.random() < 0.4 && !(isPaired && axis === 0))) return undefined;
+			return upTo(isPaired ? pairedLength : this.below(7)).map(() => this.below(length));
+		});
+		const selection = lists.map((list, axis) => {
+			if (!list) return null;
+			const signed = list.map((at) => (this.random() < 0.2 ? at - this.shape[axis] : at));
+			return this.random() < 0.5 ? signed : Int32Array.from(signed);
+		});
+		const indices = lists.map((list, axis) => list ?? upTo(this.shape[axis]));
+		if (!isPaired) {
+			return {
+				selection,
+				shape: indices.map(({ length }) => length),
+				cells: combinations(indices),
+			};
+		}
+		const cells = upTo(pairedLength).flatMap((point) =>
+			combinations(indices.map((all, axis) => (lists[axis] ? [all[point]] : all))),
+		);
+		return {
+			selection,
+			shape: [pairedLength, ...this.shape.filter((_, axis) => !lists[axis])],
+			cells,
+		};
+	}
+
 	toString() {
 		const description = { ...this, store: undefined };
 		return JSON.stringify(description);
