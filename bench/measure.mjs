@@ -7,7 +7,7 @@ import { measureWrite } from "./writes.mjs";
 
 /**
  * @typedef {object} Case
- * @property {"read" | "write" | "pool" | "chunk" | "scale"} kind
+ * @property {"read" | "write" | "pool" | "chunk" | "scale" | "visit"} kind
  * @property {string} [name]
  * @property {number} [side]
  * @property {number} [count]

@@ -62,7 +62,7 @@ export const READS = {
 };
 
 /** @param {ArrayLike<number>} codes */
-function plainLoop(codes) {
+export function plainLoop(codes) {
 	const values = new Float32Array(codes.length);
 	for (let i = 0; i < codes.length; i++)
 		values[i] = codes[i] === LAND ? Number.NaN : codes[i] * SCALE + OFFSET;

@@ -3,6 +3,7 @@
 import { SIZE_BUDGETS } from "./bundle-size.mjs";
 import { POOLED } from "./pool.mjs";
 import { READS } from "./reads.mjs";
+import { VISITS } from "./visits.mjs";
 import { HEADLINE, WORKLOADS } from "./workloads.mjs";
 import { WRITES } from "./writes.mjs";
 
@@ -56,6 +57,22 @@ export function readTable(results, by) {
 		return [name, by === "get" ? `${inNode}× / ${inChromium}×` : `${inNode}×`, ...cells];
 	});
 	return table(["Read", "Target", ...runtimes(results)], rows);
+}
+
+/** @param {Result} result */
+function visitTable(result) {
+	const rows = Object.entries(VISITS).map(([name, { targets }]) => {
+		const figures = one(result, { kind: "visit", name });
+		/** @param {string} who */
+		const cost = (who) =>
+			`${figures[`${who} requests`]}, ${(figures[`${who} bytes`] / 1e6).toFixed(2)}, ${digits(figures[`${who} time`])}`;
+		const ratio = figures["theirs time"] / figures["ours time"];
+		const target = targets.bytes
+			? `1/${1 / targets.bytes} of the bytes`
+			: `${targets.requests} requests, ${targets.times}×`;
+		return [name, cost("theirs"), cost("ours"), atLeast(ratio, targets.times), target];
+	});
+	return table(["Visit", "zarrita: requests, MB, ms", "`read`", "Times faster", "Target"], rows);
 }
 
 /** @param {Result} result */
@@ -146,6 +163,8 @@ function scaleTable(results) {
 			line("Memory for a point through 8 chunks", "memory of a series", 8, memory),
 			line("Memory for a point through 80 chunks", "memory of a series", 80, memory),
 			line("Memory for a point through 800 chunks", "memory of a series", 800, memory),
+			line("Memory for 500 points in 800 chunks", "memory of points", 500, memory),
+			line("Memory for 100,000 points in them", "memory of points", 1e5, memory),
 		],
 	);
 }
@@ -249,6 +268,8 @@ export function report(results, downloads, machine) {
 	const having = (kind) => results.filter((result) => one(result, { kind }));
 	return [
 		`Measured on ${machine}.`,
+		`### Over a network, in ${results[0].runtime}`,
+		visitTable(results[0]),
 		"### Whole reads by `zarr.get`",
 		"Times faster than zarrita and a loop. The targets are for Node 20 and for Chromium.",
 		readTable(results, "get"),

@@ -16,6 +16,7 @@ import { POOLED } from "./pool.mjs";
 import { median } from "./race.mjs";
 import { READS } from "./reads.mjs";
 import { readmeTable, readTable, report } from "./report.mjs";
+import { VISITS } from "./visits.mjs";
 import { HEADLINE, TYPES, WORKLOADS } from "./workloads.mjs";
 import { WRITES } from "./writes.mjs";
 
@@ -48,11 +49,13 @@ const WITH_TARGETS = [
 ];
 const IN_NODE = [
 	...WITH_TARGETS,
+	...named("visit", Object.keys(VISITS)),
 	...named("chunk", Object.keys(WORKLOADS).slice(1), { side: 512 }),
 	...growing("opening a group", 1e4),
 	...growing("memory of a group", 15e3, 15e4),
 	...growing("many arrays", 1e4),
 	...growing("memory of a series", 8, 80, 800),
+	...growing("memory of points", 500, 1e5),
 ];
 /** @type {Case[]} */
 const PAIRS = TYPES.flatMap((stored) =>

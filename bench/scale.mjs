@@ -1,8 +1,9 @@
 // What happens as groups and series grow. These run in Node, with `--expose-gc`.
 
-import { read, register, withScaleOffset } from "zarr-scale-offset";
+import { read, readPoints, register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { archive, documentOf } from "./archives.mjs";
+import { seeded } from "./field.mjs";
 import { race } from "./race.mjs";
 import { open, openWithUs, READS } from "./reads.mjs";
 
@@ -50,6 +51,19 @@ async function peakOf(/** @type {() => Promise<unknown>} */ work) {
 	return 1024 * process.resourceUsage().maxRSS - before;
 }
 
+/** An array of this many chunks along time. Each request gets new bytes, as from a network. */
+async function series(/** @type {number} */ count) {
+	const one = { ...READS["One point through time"].archive, shape: [24, 256, 256] };
+	const chunk = (await archive(one)).get("/c/0/0/0");
+	const document = documentOf({ ...one, shape: [24 * count, 256, 256] });
+	/** @param {string} key */
+	const get = async (key) => {
+		await new Promise(setImmediate);
+		return key === "/zarr.json" ? document : key.startsWith("/c/") ? chunk.slice() : undefined;
+	};
+	return { array: await open(withScaleOffset({ get }, { cf: true })), bytes: count * chunk.length };
+}
+
 /** @type {Record<string, (count: number) => Promise<Record<string, number>>>} */
 const MEASURES = {
 	"opening a group"(count) {
@@ -80,18 +94,16 @@ const MEASURES = {
 		return race({ few: among(100), many: among(count) }, 1e6, 9, 1);
 	},
 
-	/** One point through this many chunks. Each request gets new bytes, as from a network. */
 	async "memory of a series"(count) {
-		const one = { ...READS["One point through time"].archive, shape: [24, 256, 256] };
-		const chunk = (await archive(one)).get("/c/0/0/0");
-		const document = documentOf({ ...one, shape: [24 * count, 256, 256] });
-		/** @param {string} key */
-		const get = async (key) => {
-			await new Promise(setImmediate);
-			return key === "/zarr.json" ? document : key.startsWith("/c/") ? chunk.slice() : undefined;
-		};
-		const array = await open(withScaleOffset({ get }, { cf: true }));
-		return { peak: await peakOf(() => read(array, [null, 100, 57])), bytes: count * chunk.length };
+		const { array, bytes } = await series(count);
+		return { peak: await peakOf(() => read(array, [null, 100, 57])), bytes };
+	},
+
+	async "memory of points"(count) {
+		const { array, bytes } = await series(800);
+		const random = seeded();
+		const lists = array.shape.map((length) => new Int32Array(count).map(() => random() * length));
+		return { peak: await peakOf(() => readPoints(array, lists)), bytes };
 	},
 };
 
