@@ -23,7 +23,7 @@ export async function bundleOf(names) {
 		...OPTIONS,
 		stdin,
 		write: false,
-		external: ["./decoders/*"],
+		external: ["./decoders/*", "./encoders/*"],
 	});
 	return { code: outputFiles[0].text };
 }

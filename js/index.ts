@@ -16,9 +16,9 @@ export type {
 export type { Registry } from "./codecs/registries.ts";
 export { type Chain, type ChainOptions, type Convert, createChain } from "./create-chain.ts";
 export { type Cache, type CacheOptions, createCache } from "./io/cache.ts";
-export type { CallOptions as WriteOptions } from "./io/call.ts";
+export type { CallOptions } from "./io/call.ts";
 export type { ChunkResult, ReadOptions, ReadResult } from "./io/read-types.ts";
-export type { WriteValue } from "./io/write.ts";
+export type { WriteOptions, WriteValue } from "./io/write.ts";
 export {
 	type DescribeOptions,
 	type Description,
@@ -37,7 +37,8 @@ export {
 	planPacking,
 } from "./plan-packing.ts";
 export type { WorkerLike } from "./pool/member.ts";
-export { createPool, type Pool } from "./pool/pool.ts";
+export { createPool } from "./pool/pool.ts";
+export type { Pool } from "./pool/service.ts";
 export { init } from "./wasm/engine.ts";
 export { CastValue, type CodecMeta, FixedScaleOffset, ScaleOffset } from "./zarrita/codecs.ts";
 export type { ZarrArray } from "./zarrita/internals.ts";

@@ -14,11 +14,10 @@ import type {
 	TypeSpelling,
 } from "./base/types.ts";
 import { BYTES } from "./codecs/names.ts";
-import { addPlanner, planBounds, scanBlock } from "./generated/core.js";
+import { planBounds, scanBlock } from "./generated/core.js";
 import planner from "./generated/planner.ts";
 import { readPlanned } from "./wasm/boundary.ts";
-import { call } from "./wasm/engine.ts";
-import { inlinedBytes } from "./wasm/inlined.ts";
+import { call, joinPart } from "./wasm/engine.ts";
 import { stream, streamInputOf } from "./wasm/stream.ts";
 
 export interface PackingRange<D extends TypeSpelling = TypeSpelling> {
@@ -106,7 +105,7 @@ export function planPacking(
 ): Packing | CfPacking;
 export function planPacking(source: unknown, goal: unknown): Packing {
 	const target = reading("the goal", "invalid_input", () => readGoal(goal));
-	call(() => addPlanner(() => new WebAssembly.Module(inlinedBytes(planner))));
+	joinPart("planBounds", planner);
 	const range = reading("the source", "invalid_input", () => readSource(source));
 	const { codecs: own, ...facts } = call(() => readPlanned(planBounds(...range, target)));
 	const { dataType, fillValue } = facts;

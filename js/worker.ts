@@ -1,10 +1,7 @@
 /** The script of a pool's worker, in a browser or in Node. */
 
-import { CodecError } from "./base/errors.ts";
-import { REGISTERED_CODECS } from "./codecs/registries.ts";
-import { emptyStats } from "./pipeline/convert.ts";
-import { Pipeline } from "./pipeline/pipeline.ts";
-import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./pool/messages.ts";
+import { type FromWorker, TOPIC, type ToWorker } from "./pool/messages.ts";
+import { runTask } from "./pool/work.ts";
 
 interface Port {
 	addEventListener(type: "message", listener: (event: { data?: ToWorker }) => void): void;
@@ -17,22 +14,6 @@ type Process = { getBuiltinModule?(name: string): { parentPort: Port | null } };
 const { process } = globalThis as { process?: Process };
 const nodePort = process?.getBuiltinModule?.("node:worker_threads").parentPort;
 const port = nodePort ?? (globalThis as unknown as Port);
-
-async function run({ layout, form, stored, result, wantsStats }: Task): Promise<Outcome> {
-	const stats = wantsStats ? emptyStats() : undefined;
-	try {
-		const pipeline = new Pipeline(layout, REGISTERED_CODECS);
-		const { data, window } = stored;
-		const sink = { ...form, stats, cells: () => result };
-		await pipeline.decode(data, [window], (codes) => pipeline.place(codes, window, sink));
-		return { buffers: [data.buffer, result.data.buffer], stats };
-	} catch (thrown) {
-		const error =
-			thrown instanceof CodecError ? thrown : new CodecError("worker_failed", `${thrown}`);
-		const { code, message, codec, index, value } = error;
-		return { error: { code, message, codec, index, value } };
-	}
-}
 
 /** Resolves to the name of a lock that is never let go, where there are locks to be had. */
 function holdLock(): Promise<string | undefined> {
@@ -52,8 +33,11 @@ const announce = async () =>
 port.addEventListener("message", async ({ data }) => {
 	if (data?.topic !== TOPIC) return;
 	if (!data.task) return announce();
-	const outcome = await run(data.task);
-	const transfer = "buffers" in outcome ? outcome.buffers : [];
+	const outcome = await runTask(data.task);
+	const transfer = [
+		...outcome.buffers,
+		...outcome.results.flatMap(({ packed }) => packed?.buffer ?? []),
+	];
 	port.postMessage({ topic: TOPIC, id: data.id, outcome }, transfer);
 });
 announce();

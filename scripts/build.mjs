@@ -1,10 +1,12 @@
-// Builds dist/: one ES module with the core inlined, the decoders that it loads on demand, the
+// Builds dist/: one ES module with the core inlined, the decoders and encoders that it loads on demand, the
 // other entries, and the type declarations.
 
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, rmSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
-import { buildCore, buildDecoders, CORE_BINARY, DECODERS, decoderLicences } from "./build-wasm.mjs";
-import { root, run, say } from "./process.mjs";
+import { buildCore, CORE_BINARY, MODULES, moduleLicences } from "./build-wasm.mjs";
+import { fail, root, run, say } from "./process.mjs";
 import { ensurePackages, ensureRust } from "./toolchain.mjs";
 
 ensurePackages();
@@ -12,9 +14,17 @@ ensureRust();
 process.chdir(root);
 // Without a change to Rust, `--js` saves most of the time.
 if (!process.argv.includes("--js")) {
+	const modules = spawn(process.execPath, ["scripts/build-modules.mjs"], {
+		stdio: ["ignore", 2, 2],
+	});
 	buildCore();
-	buildDecoders();
+	const [status] = await once(modules, "exit");
+	if (status !== 0) fail("The decoders and encoders did not build");
 }
+
+/** @param {string} module */
+const placeOf = (module) =>
+	module.endsWith("-encoder") ? `encoders/${module}` : `decoders/${module}`;
 
 say("Bundling");
 rmSync("dist", { recursive: true, force: true });
@@ -23,7 +33,7 @@ await build({
 	entryPoints: [
 		{ in: "js/index.ts", out: "index" },
 		{ in: "js/worker.ts", out: "worker" },
-		...DECODERS.map((name) => ({ in: `js/generated/${name}.ts`, out: `decoders/${name}` })),
+		...MODULES.map((name) => ({ in: `js/generated/${name}.ts`, out: placeOf(name) })),
 	],
 	outdir: "dist",
 	bundle: true,
@@ -33,11 +43,11 @@ await build({
 	plugins: [
 		{
 			// esbuild's own splitting would move shared code out of index.js, which must work alone.
-			name: "decoders stay apart",
+			name: "modules stay apart",
 			setup: ({ onResolve }) =>
 				onResolve({ filter: /generated/ }, ({ kind, path }) =>
 					kind === "dynamic-import"
-						? { path: `./decoders/${basename(path, ".ts")}.js`, external: true }
+						? { path: `./${placeOf(basename(path, ".ts"))}.js`, external: true }
 						: undefined,
 				),
 		},
@@ -45,6 +55,6 @@ await build({
 });
 await build({ entryPoints: ["js/workerd.ts"], outfile: "dist/workerd.js" });
 copyFileSync(CORE_BINARY, "dist/core.wasm");
-writeFileSync("dist/LICENSE.decoders.txt", decoderLicences());
+writeFileSync("dist/LICENSE.modules.txt", moduleLicences());
 run("tsc", []);
 rmSync("dist/types/generated", { recursive: true });

@@ -1,5 +1,5 @@
 // Most pages never plan a packing, and a bundler cannot drop part of a binary. So the functions that
-// only the planner calls go in a second module, which imports all else from the first.
+// only some exports call go in modules of their own, which import all else from the core.
 
 /** @param {string} form */
 const nameOf = (form) => /\$[\w$]+/.exec(form)?.[0] ?? "";
@@ -9,10 +9,9 @@ const calledBy = (form) => form.match(/(?<=\((call|ref\.func|func) )\$[\w$]+/g) 
 
 /**
  * @param {string} text A module as wasm-dis prints it, with each field on a line of its own.
- * @param {string[]} exportsApart
- * @returns {[first: string, second: string]}
+ * @param {Record<string, string[]>} exportsByPart
  */
-export function splitModule(text, exportsApart) {
+export function splitModule(text, exportsByPart) {
 	const forms = text
 		.trimEnd()
 		.slice(0, -1)
@@ -29,14 +28,20 @@ export function splitModule(text, exportsApart) {
 		return reached;
 	}
 
-	const apart = all("export").filter((form) => exportsApart.includes(form.split('"')[1] ?? ""));
+	/** @param {string[]} names */
+	const exportsNamed = (names) =>
+		all("export").filter((form) => names.includes(form.split('"')[1] ?? ""));
+	const apart = exportsNamed(Object.values(exportsByPart).flat());
 	const shared = reachedFrom([
 		...all("export").flatMap((form) => (apart.includes(form) ? [] : calledBy(form))),
 		...all("elem").flatMap((form) => form.split(" func ")[1]?.match(/\$[\w$]+/g) ?? []),
 	]);
-	const moved = [...reachedFrom(apart.flatMap(calledBy))].flatMap((name) =>
-		shared.has(name) ? [] : (functions.get(name) ?? []),
-	);
+	/** @param {string[]} exports */
+	const neededOnlyBy = (exports) =>
+		[...reachedFrom(exports.flatMap(calledBy))].flatMap((name) =>
+			shared.has(name) ? [] : (functions.get(name) ?? []),
+		);
+	const moved = neededOnlyBy(apart);
 
 	const called = new Set(moved.flatMap(calledBy));
 	const borrowed = [
@@ -55,5 +60,9 @@ export function splitModule(text, exportsApart) {
 	const imports = imported.map((head, index) => `(import "core" "${index}" ${head})`);
 	/** @param {string[]} fields */
 	const module = (fields) => `(module\n${fields.join("\n")}\n)`;
-	return [module([...kept, ...lent]), module([...all("type"), ...imports, ...apart, ...moved])];
+	const parts = Object.entries(exportsByPart).map(([part, names]) => {
+		const own = exportsNamed(names);
+		return [part, module([...all("type"), ...imports, ...own, ...neededOnlyBy(own)])];
+	});
+	return { core: module([...kept, ...lent]), parts };
 }

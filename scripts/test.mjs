@@ -91,10 +91,10 @@ const SUITES = {
 				...["clippy", "--quiet", "--locked", "--manifest-path", manifest, "--target-dir", "target"],
 				...[...flags, "--", "-D", "warnings"],
 			]);
-		const [core, decoders, bindgen] = MANIFESTS;
+		const [core, modules, bindgen] = MANIFESTS;
 		clippy(core, "--all-targets");
 		clippy(core, "--all-targets", "--target", TARGET);
-		clippy(decoders, "--target", TARGET);
+		clippy(modules, "--target", TARGET);
 		clippy(bindgen);
 		check("Biome", "biome", ["ci", "--error-on-warnings"]);
 		// The build has checked js/.

@@ -12,7 +12,7 @@ const BINDGEN = manifest.match(/^wasm-bindgen = "=(.+)"/m)?.[1] ?? "";
 const OLDEST_RUST = manifest.match(/^rust-version = "(.+)"/m)?.[1] ?? "";
 const CONDA_RUST = "1.96.0";
 export const TARGET = "wasm32-unknown-unknown";
-export const MANIFESTS = ["Cargo.toml", "decoders/Cargo.toml", "tools/bindgen/Cargo.toml"];
+export const MANIFESTS = ["Cargo.toml", "modules/Cargo.toml", "tools/bindgen/Cargo.toml"];
 
 /**
  * Installs into a folder of the cache unless that is done, and returns its `bin` folder.

@@ -27,7 +27,7 @@ export function allocate(size: number, recyclable: boolean): ArrayBuffer {
 	return buffer;
 }
 
-/** Lets `recycle` take a buffer that `allocate` gave, and that has come back from a worker. */
+/** Lets `recycle` take a buffer that is known to be ours alone, such as one back from a worker. */
 export function reclaimed(buffer: ArrayBufferLike): Uint8Array {
 	decoded.add(buffer);
 	return new Uint8Array(buffer);

@@ -5,10 +5,10 @@
 
 import { viewOf } from "../base/arrays.ts";
 import type { JsonObject } from "../base/types.ts";
-import { loadDecoder } from "../wasm/decoder.ts";
 import { damaged, type Parts, plainSpans, type Wanted } from "./codec.ts";
+import { type Encoding, wholeIn } from "./compress.ts";
 import { checkDeclared, compressor, type Room } from "./compressor.ts";
-import type { Block, Frame } from "./decompress.ts";
+import { type Block, type Frame, loadDecoder } from "./decompress.ts";
 
 const HEADER_LENGTH = 16;
 const [BYTE_SHUFFLED, UNCOMPRESSED, BIT_SHUFFLED, RESERVED, UNSPLIT] = [1, 2, 4, 8, 16];
@@ -110,18 +110,31 @@ export async function bloscParts(
 		: undefined;
 }
 
-/**
- * zarrita's blosc knows only 0, 1 and 2 as `shuffle`, and its memory does not survive another
- * value. v3 has names for them, and numcodecs has -1 for its own choice.
- */
-function forOthers(configuration: JsonObject): JsonObject {
-	const given = configuration.shuffle;
-	const shuffle = Math.max(
-		["noshuffle", "shuffle", "bitshuffle"].indexOf(given as string),
-		[0, 1, 2].indexOf(given as number),
-		Number(given === -1 || given == null),
-	);
-	return { ...configuration, shuffle };
+/** v3 has names for 0, 1 and 2. numcodecs has -1 for its own choice, which comes back as it is. */
+function shuffleOf({ shuffle }: JsonObject): number {
+	const named = ["noshuffle", "shuffle", "bitshuffle"].indexOf(shuffle as string);
+	return named >= 0 ? named : wholeIn(shuffle ?? 1, -1, 2);
 }
 
-export const blosc = /* @__PURE__ */ compressor({ name: "blosc", readFrame, forOthers });
+function encoding(configuration: JsonObject, elementSize: number): Encoding | undefined {
+	const { cname = "lz4", clevel, typesize, blocksize } = configuration;
+	if (cname !== "lz4" && cname !== "zlib" && cname !== "zstd") return undefined;
+	const size = wholeIn(typesize || elementSize, 1, 255) || 1;
+	const shuffle = shuffleOf(configuration) < 0 ? (size === 1 ? 2 : 1) : shuffleOf(configuration);
+	const module = `${cname === "zlib" ? "deflate" : cname}-encoder` as const;
+	return [
+		module,
+		"blosc",
+		wholeIn(clevel ?? 5, 0, 9),
+		size,
+		shuffle,
+		wholeIn(blocksize ?? 0, 0, 2 ** 31),
+	];
+}
+
+/** zarrita's blosc knows only 0, 1 and 2 as `shuffle`, and its memory does not survive another value. */
+function forOthers(configuration: JsonObject): JsonObject {
+	return { ...configuration, shuffle: Math.abs(shuffleOf(configuration)) || 0 };
+}
+
+export const blosc = /* @__PURE__ */ compressor({ name: "blosc", readFrame, encoding, forOthers });

@@ -9,11 +9,12 @@ const LENGTH = 4;
 export function checksum(
 	name: string,
 	sum: (view: DataView) => number,
+	usualLocation = "end",
 ): Codec<{ isFirst: boolean }> {
 	return {
 		name,
 		kind: "bytes_to_bytes",
-		configure: (spec) => ({ isFirst: settingsOf(spec).location === "start" }),
+		configure: (spec) => ({ isFirst: (settingsOf(spec).location ?? usualLocation) === "start" }),
 		encodedLength: (length) => length + LENGTH,
 		encode(bytes, { settings: { isFirst } }) {
 			const result = new Uint8Array(bytes.length + LENGTH);

@@ -16,6 +16,8 @@ export interface CodecInput {
 	dataType: ElementType;
 	/** The type that it gives, if it is one that names types. */
 	encodedType: ElementType;
+	/** Whether the elements would be stored big-endian. Steps get them little-endian all the same. */
+	isBig: boolean;
 	shape: number[];
 	isV2: boolean;
 }
@@ -67,11 +69,11 @@ export function plainSpans(wanted: Wanted, length: number, start: number): Span[
 	return spans;
 }
 
-export interface DecodeHints {
+export interface Hints {
 	others: OtherCodecs;
 	/** Left out, all bytes are. The others may hold anything. */
 	wanted?: Wanted | undefined;
-	/** For a compressor: the size of the elements to put together again. */
+	/** For a compressor: the size of the elements to shuffle, or to put together again. */
 	shuffleSize?: number | undefined;
 }
 
@@ -84,19 +86,15 @@ export interface Codec<Settings = unknown> {
 	kind: CodecKind;
 	/** Whether each code depends on its own value alone. Neighbours of this sort run as one. */
 	isElementwise?: true;
-	/** Whether `compressor` made it. It then undoes a `shuffle` before it, in the same pass. */
+	/** Whether `compressor` made it. It then runs a `shuffle` before it, in the same pass. */
 	isCompressor?: true;
 	/** Checks a configuration, and gives all that the two directions need. */
 	configure(spec: CodecSpec, input: CodecInput): Settings;
 	/** Undefined where the data decides. It is then bounded, at twice the length and 64 KiB. */
 	encodedLength(length: number, settings: Settings): number | undefined;
 	/** Neither direction changes its input. */
-	encode(
-		input: Uint8Array,
-		step: Step<Settings>,
-		others: OtherCodecs,
-	): Uint8Array | Promise<Uint8Array>;
-	decode(input: Uint8Array, step: Step<Settings>, hints: DecodeHints): Elements | Promise<Loan>;
+	encode(input: Uint8Array, step: Step<Settings>, hints: Hints): Uint8Array | Promise<Uint8Array>;
+	decode(input: Uint8Array, step: Step<Settings>, hints: Hints): Elements | Promise<Loan>;
 }
 
 export function settingsOf(codec: CodecSpec | undefined): JsonObject {

@@ -1,9 +1,9 @@
-/** What the compressors share: our decoders where they serve, and otherwise the registry's entry. */
+/** What the compressors share: our modules where they serve, and otherwise the registry's entry. */
 
 import { plainBytes } from "../base/arrays.ts";
+import { sizeOf } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
 import type { JsonObject } from "../base/types.ts";
-import { loadDecoder, type StreamFormat } from "../wasm/decoder.ts";
 import {
 	type Codec,
 	damaged,
@@ -14,13 +14,16 @@ import {
 	settingsOf,
 	type Wanted,
 } from "./codec.ts";
-import { decompress, type Frame } from "./decompress.ts";
+import { compress, type Encoding } from "./compress.ts";
+import { decompress, type Frame, loadDecoder, type StreamFormat } from "./decompress.ts";
 import { shuffleBytes } from "./shuffle.ts";
 
 export interface CompressorSettings {
 	/** Its name in the registry. */
 	name: string;
 	configuration: JsonObject;
+	/** Of the elements that its bytes came from. */
+	size: number;
 }
 
 /** What the metadata says of a result's size. */
@@ -30,6 +33,8 @@ interface Format {
 	name: string;
 	/** Checks what surrounds the streams. It needs no wasm, so it guards another's decoder too. */
 	readFrame(bytes: Uint8Array, room: Room, wanted?: Wanted): Frame;
+	/** Undefined, or with a NaN, where our encoders lack what the configuration asks for. */
+	encoding(configuration: JsonObject, size: number): Encoding | undefined;
 	/** The configuration as zarrita's entry takes it. */
 	forOthers?(configuration: JsonObject): JsonObject;
 	/** Compresses where the registry's entry cannot. */
@@ -81,7 +86,7 @@ function needsRegister({ name }: CompressorSettings, what: string): never {
 	refuseConfig(name, `${what} takes zarrita's codec; call register(zarr.registry) first`);
 }
 
-async function compress(
+async function compressElsewhere(
 	format: Format,
 	bytes: Uint8Array,
 	settings: CompressorSettings,
@@ -131,9 +136,20 @@ export function compressor(format: Format): Codec<CompressorSettings> {
 		name,
 		kind: "bytes_to_bytes",
 		isCompressor: true,
-		configure: (spec) => ({ name: spec.name, configuration: settingsOf(spec) }),
+		configure: (spec, { dataType }) => ({
+			name: spec.name,
+			configuration: settingsOf(spec),
+			size: sizeOf(dataType),
+		}),
 		encodedLength: () => undefined,
-		encode: (bytes, { settings }, others) => compress(format, bytes, settings, others),
+		async encode(bytes, { settings }, { others, shuffleSize }) {
+			const isOurs = !others.isPreferred(settings.name);
+			const encoding = isOurs && format.encoding(settings.configuration, settings.size);
+			const compressed = encoding && (await compress(encoding, bytes, shuffleSize));
+			if (compressed) return compressed;
+			const input = shuffleSize ? shuffleBytes("encode", bytes, shuffleSize) : bytes;
+			return compressElsewhere(format, input, settings, others);
+		},
 		async decode(bytes, step, { others, wanted, shuffleSize }) {
 			const frame = format.readFrame(bytes, step, wanted);
 			let result = frame.body;

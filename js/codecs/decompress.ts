@@ -1,14 +1,13 @@
 /** Drives a decoder over a frame. The result is a view of the decoder's own buffer. */
 
 import { CodecError } from "../base/errors.ts";
-import {
-	type Decoder,
-	type StreamFormat,
-	TOO_LONG,
-	type Unshuffle,
-	type Workspace,
-} from "../wasm/decoder.ts";
+import { type CodecModule, loadModule, TOO_LONG, type Workspace } from "../wasm/module.ts";
 import { checkWholeElements, damaged, MAX_CHUNK_BYTES } from "./codec.ts";
+
+export type StreamFormat = "lz4" | "zstd" | "zlib" | "gzip" | "pcodec";
+
+export const loadDecoder = (format: StreamFormat) =>
+	loadModule(format === "zlib" || format === "gzip" ? "deflate" : format);
 
 /** A part of the result, made of streams that each give an equal share of it. */
 export interface Block {
@@ -25,7 +24,9 @@ export interface Frame {
 	/** The compressed stream, or where nothing is compressed, the result. */
 	body: Uint8Array;
 	/** In place of one stream, the blocks that are wanted. */
-	blocked?: { blocks: Block[]; size: number; unshuffle: Unshuffle | undefined };
+	blocked?: { blocks: Block[]; size: number; unshuffle: string | undefined };
+	/** A last argument for the decoder. */
+	setting?: number;
 }
 
 /** Where the parts of the buffer start. The result comes first. */
@@ -41,10 +42,10 @@ const padded = (length: number) => Math.ceil(length / 16) * 16;
 function inflate(workspace: Workspace, frame: Frame, room: number, at: Places): number {
 	const { body, blocked } = frame;
 	const { exports } = workspace;
-	const run = exports[frame.format as StreamFormat];
+	const run = exports[frame.format as StreamFormat] as (...numbers: number[]) => number;
 	if (!blocked) {
 		workspace.view(at.input, body.length).set(body);
-		return run(at.input, body.length, 0, room);
+		return run(at.input, body.length, 0, room, frame.setting ?? 0);
 	}
 	const { blocks, size, unshuffle } = blocked;
 	for (const block of blocks) {
@@ -57,13 +58,13 @@ function inflate(workspace: Workspace, frame: Frame, room: number, at: Places): 
 			if (!isPlain && run(at.input, stream.length, to, share) !== share) return -1;
 			to += share;
 		}
-		if (unshuffle) exports[unshuffle](at.scratch, block.start, block.length, size);
+		if (unshuffle) exports[unshuffle]?.(at.scratch, block.start, block.length, size);
 	}
 	return room;
 }
 
 /** Undefined if the result needs more room. */
-function attempt(codec: string, decoder: Decoder, frame: Frame, room: number, shuffleSize = 0) {
+function attempt(codec: string, decoder: CodecModule, frame: Frame, room: number, shuffleSize = 0) {
 	const scratchLength = shuffleSize ? room : (frame.blocked?.blocks[0]?.length ?? 0);
 	const at = { scratch: padded(room), input: padded(room) + padded(scratchLength) };
 
@@ -76,7 +77,7 @@ function attempt(codec: string, decoder: Decoder, frame: Frame, room: number, sh
 		}
 		if (!shuffleSize) return workspace.view(0, length);
 		checkWholeElements(length, shuffleSize, "shuffle");
-		if (length > 0) workspace.exports.unshuffleBytes(0, at.scratch, length, shuffleSize);
+		if (length > 0) workspace.exports.unshuffleBytes?.(0, at.scratch, length, shuffleSize);
 		return workspace.view(at.scratch, length);
 	});
 }
@@ -84,7 +85,7 @@ function attempt(codec: string, decoder: Decoder, frame: Frame, room: number, sh
 /** @param limit The most bytes that the result may have. */
 export function decompress(
 	codec: string,
-	decoder: Decoder,
+	decoder: CodecModule,
 	frame: Frame,
 	limit: number,
 	shuffleSize?: number,

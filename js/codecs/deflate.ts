@@ -1,10 +1,12 @@
 /** `zlib` and `gzip`, which are one stream in two wrappings. */
 
+import { wholeIn } from "./compress.ts";
 import { compressor, streamFrame } from "./compressor.ts";
 
 function deflate(name: "zlib" | "gzip", format: CompressionFormat) {
 	return compressor({
 		name,
+		encoding: ({ level }) => ["deflate-encoder", name, wholeIn(level ?? 1, -1, 9)],
 		readFrame: (bytes, step) => streamFrame(name, bytes, step.length, step),
 		// zarrita has entries for these two, but they cannot encode.
 		async compressAlone(bytes) {

@@ -38,7 +38,7 @@ export function foreignCodecs(steps: Step[]): CodecSpec[] {
 }
 
 /** A stored type that zarrita does not know is shown as the integers that carry it. */
-const classOf = (dataType: string) =>
+export const classOf = (dataType: string) =>
 	(isNumeric(dataType) && nativeConstructor(dataType)) || carrierOf(dataType);
 
 const isItem = (dataType: string) => !/int|float/.test(dataType);
@@ -106,7 +106,7 @@ export const foreign: Codec<ForeignSettings> = {
 		shape,
 	}),
 	encodedLength: () => undefined,
-	async encode(bytes, { settings }, others) {
+	async encode(bytes, { settings }, { others }) {
 		const { dataType, shape } = settings;
 		const chunk = { data: aligned(classOf(dataType), bytes), shape, stride: stridesOf(shape) };
 		return plainBytes((await run("encode", chunk, settings, others)) as Uint8Array);

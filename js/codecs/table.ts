@@ -1,16 +1,18 @@
 /** The codecs that this package runs itself. */
 
 import type { CodecSpec } from "../base/types.ts";
+import { adler32 } from "./adler32.ts";
 import { blosc } from "./blosc.ts";
 import { bytes } from "./bytes.ts";
 import type { Codec } from "./codec.ts";
-import { crc32c } from "./crc32c.ts";
+import { crc32, crc32c } from "./crc32.ts";
 import { gzip, zlib } from "./deflate.ts";
 import { delta } from "./delta.ts";
 import { ELEMENTWISE } from "./elementwise.ts";
 import { fletcher32 } from "./fletcher32.ts";
 import { lz4 } from "./lz4.ts";
 import { shortName } from "./names.ts";
+import { pcodec } from "./pcodec.ts";
 import { shuffle } from "./shuffle.ts";
 import { transpose } from "./transpose.ts";
 import { vlenUtf8 } from "./vlen-utf8.ts";
@@ -22,8 +24,11 @@ export const CODECS: Codec[] = [
 	transpose,
 	bytes,
 	vlenUtf8,
+	pcodec,
 	shuffle,
 	crc32c,
+	crc32,
+	adler32,
 	fletcher32,
 	blosc,
 	zstd,

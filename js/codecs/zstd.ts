@@ -1,4 +1,5 @@
 import { viewOf } from "../base/arrays.ts";
+import { wholeIn } from "./compress.ts";
 import { checkDeclared, compressor, streamFrame } from "./compressor.ts";
 
 /** The size that the first frame declares, if it does. Further frames may follow it. */
@@ -14,6 +15,12 @@ function contentSize(bytes: Uint8Array): number | undefined {
 
 export const zstd = /* @__PURE__ */ compressor({
 	name: "zstd",
+	encoding: ({ level, checksum }) => [
+		"zstd-encoder",
+		"zstd",
+		wholeIn(level ?? 0, -131_072, 22),
+		Number(checksum === true),
+	],
 	readFrame(bytes, step) {
 		const frame = streamFrame("zstd", bytes, step.length, step);
 		const first = contentSize(bytes) ?? 0;

@@ -33,7 +33,7 @@ export function checkOptions(options: unknown, ...others: string[]): void {
 }
 
 /** Works on each item, `lanes` of them at a time. */
-export async function inLanes<Item>(
+async function inLanes<Item>(
 	items: Iterator<Item>,
 	lanes: number,
 	work: (item: Item) => Promise<void>,
@@ -56,6 +56,8 @@ export class Call {
 	readonly concurrency: number;
 	/** Each is told of the first failure, or of the abort. */
 	readonly onFailure = new Set<(error: unknown) => void>();
+	/** Work elsewhere that may still touch the result. After a failure, the call waits for it. */
+	readonly lingering: Promise<unknown>[] = [];
 	readonly #onProgress: CallOptions["onProgress"];
 	readonly #waiting: (() => void)[] = [];
 	#nextWaiting = 0;
@@ -152,6 +154,8 @@ export class Call {
 
 	/** Rejects at the first failure, and leaves the requests under way to come to nothing. */
 	each<Item>(items: Iterable<Item>, work: (item: Item) => Promise<void>): Promise<void> {
-		return this.unlessFailed(this.drain(items, work));
+		return this.unlessFailed(this.drain(items, work)).finally(() =>
+			Promise.allSettled(this.lingering),
+		);
 	}
 }

@@ -1,21 +1,15 @@
-/** Decodes a chunk that has arrived, once, and hands it to all who wait for it. */
+/** Decodes the chunks that have arrived, each once, and hands them to all who wait for them. */
 
 import { elementCount } from "../base/arrays.ts";
-import { sizeOf } from "../base/data-types.ts";
 import { recycle } from "../base/recycle.ts";
-import { cellCount, copyCells, denseWindow, type Elements } from "../base/window.ts";
-import { decodeInPool, type Pool } from "../pool/pool.ts";
-import type { Absence, ChunkFlight, Loading, Need, Waiter } from "./flight.ts";
+import { denseWindow, type Elements } from "../base/window.ts";
+import type { Content } from "../pipeline/pipeline.ts";
+import type { Sink } from "../pipeline/sink.ts";
+import type { Asking, ChunkFlight, LookUp, Waiter } from "./flight.ts";
 import type { Version } from "./traffic.ts";
 
-export function place({ array: { pipeline } }: Loading, need: Need, codes: Elements | Absence) {
-	const { fill, shard } = pipeline.layout;
-	const blank = codes === "omitted" && shard ? shard.omitted : fill;
-	pipeline.place(typeof codes === "string" ? blank : codes, need.window, need.sink);
-}
-
 /** About what it takes in memory. */
-function sizeInCache(codes: Elements | Absence): number {
+function sizeInCache(codes: Content): number {
 	if (!Array.isArray(codes)) return codes.length;
 	return codes.reduce((sum: number, item) => sum + 32 + 2 * `${item}`.length, 0);
 }
@@ -25,9 +19,9 @@ export function closeFlight(version: Version, flight: ChunkFlight): void {
 	if (version.chunks.get(flight.id) === flight) version.chunks.delete(flight.id);
 }
 
-function handOut(version: Version, flight: ChunkFlight, codes: Elements | Absence): void {
+function handOut(version: Version, flight: ChunkFlight, codes: Content): void {
 	closeFlight(version, flight);
-	let copy: Elements | Absence | undefined;
+	let copy: Content | undefined;
 	const toKeep = () =>
 		(copy ??= Array.isArray(codes) ? structuredClone(codes) : (codes.slice(0) as Elements));
 	for (const { loading, need, generation, resolve, reject } of flight.waiters) {
@@ -35,7 +29,7 @@ function handOut(version: Version, flight: ChunkFlight, codes: Elements | Absenc
 			if (loading.cache?.generation === generation) {
 				loading.cache?.set(version, flight.id, sizeInCache(codes), flight.request.since, toKeep);
 			}
-			place(loading, need, codes);
+			loading.array.pipeline.place(codes, need.window, need.sink);
 			resolve();
 		} catch (error) {
 			reject(error);
@@ -43,47 +37,64 @@ function handOut(version: Version, flight: ChunkFlight, codes: Elements | Absenc
 	}
 }
 
-/** A worker unpacks the window as well. False if the chunk is for this thread. */
-async function unpackInPool(pool: Pool, { loading, need, resolve }: Waiter, stored: Uint8Array) {
-	const { window, sink } = need;
-	const data = await decodeInPool(pool, loading.array.pipeline, { data: stored, window }, sink);
-	if (!data) return false;
-	if (sink.adopt) sink.adopt(data);
-	else {
-		copyCells(
-			{ data, window: denseWindow(cellCount(window)) },
-			sink.cells(),
-			sizeOf(sink.dataType),
-		);
-		recycle(data);
-	}
-	resolve();
-	return true;
+export function failFlight(version: Version, flight: ChunkFlight, error: unknown): void {
+	closeFlight(version, flight);
+	for (const { reject } of flight.waiters) reject(error);
 }
 
-export async function deliver(version: Version, flight: ChunkFlight, stored: Uint8Array | Absence) {
-	const use = (codes: Elements | Absence) => handOut(version, flight, codes);
-	if (typeof stored === "string") return use(stored);
-	const { waiters } = flight;
-	const first = waiters[0] as Waiter;
-	const { pipeline } = first.loading.array;
-	// A worker would get a copy of all the bytes that were not fetched.
-	const pool = flight.isPartial ? undefined : first.loading.pool;
-	// Without a cache, only the cells of those who wait now are decoded.
-	const isKept = waiters.some(({ loading }) => loading.cache);
-	if (!isKept) closeFlight(version, flight);
+/** Without a cache, only the cells of those who wait now are decoded, so nobody joins later. */
+function windowsOf(version: Version, flight: ChunkFlight) {
+	if (flight.waiters.some(({ loading }) => loading.cache)) return undefined;
+	closeFlight(version, flight);
+	return flight.waiters.map(({ need }) => need.window);
+}
 
-	if (pool && !isKept && waiters.length === 1) {
-		if (await unpackInPool(pool, first, stored)) return;
-	} else if (pool) {
-		const { chunkShape, storedType: dataType } = pipeline.layout;
-		const whole = { data: stored, window: denseWindow(elementCount(chunkShape)) };
-		const form = { dataType, keepsCodes: true, stats: undefined };
-		const codes = await decodeInPool(pool, pipeline, whole, form);
-		if (codes) {
-			use(codes);
-			return recycle(codes);
+/** For one waiter a worker unpacks the window as well. Otherwise it gives all the codes. */
+function jobFor(version: Version, flight: ChunkFlight, stored: Uint8Array) {
+	const { loading, need, resolve } = flight.waiters[0] as Waiter;
+	const reject = (error: unknown) => failFlight(version, flight, error);
+	const job = { ...need, flight, stored, caller: loading.call, resolve, reject };
+	if (windowsOf(version, flight)?.length === 1) return job;
+	const { chunkShape, storedType: dataType } = loading.array.pipeline.layout;
+	function adopt(codes: Uint8Array) {
+		handOut(version, flight, codes);
+		recycle(codes);
+	}
+	const sink = { dataType, keepsCodes: true, adopt } as Sink;
+	return { ...job, window: denseWindow(elementCount(chunkShape)), sink };
+}
+
+export async function deliver({ loading, version, request, flights }: Asking, lookUp: LookUp) {
+	const {
+		pool,
+		array: { pipeline },
+	} = loading;
+	let left = flights.flatMap((flight) => {
+		try {
+			const stored = lookUp(flight.need);
+			if (typeof stored !== "string") return { flight, stored };
+			handOut(version, flight, stored);
+		} catch (error) {
+			failFlight(version, flight, error);
+		}
+		return [];
+	});
+	// A worker would get a copy of all the bytes that were not fetched.
+	if (pool && !flights[0]?.isPartial) {
+		left = await pool.decode(
+			pipeline,
+			left.map(({ flight, stored }) => jobFor(version, flight, stored)),
+		);
+	}
+	// One at a time, since each takes room while it is decoded.
+	for (const { flight, stored } of left) {
+		try {
+			request.check();
+			await pipeline.decode(stored, windowsOf(version, flight), (codes) =>
+				handOut(version, flight, codes),
+			);
+		} catch (error) {
+			failFlight(version, flight, error);
 		}
 	}
-	await pipeline.decode(stored, isKept ? undefined : waiters.map(({ need }) => need.window), use);
 }

@@ -2,9 +2,10 @@
 
 import type { Signal } from "../base/abort.ts";
 import type { Window } from "../base/window.ts";
+import type { Absence } from "../metadata/types.ts";
 import type { ShardIndex } from "../pipeline/shard.ts";
 import type { Sink } from "../pipeline/sink.ts";
-import type { Pool } from "../pool/pool.ts";
+import type { Service } from "../pool/service.ts";
 import type { Lru } from "./cache.ts";
 import type { Call } from "./call.ts";
 import type { StoredArray } from "./store.ts";
@@ -16,7 +17,7 @@ export type RequestOptions = { signal?: Signal | undefined };
 export interface Loading {
 	array: StoredArray;
 	call: Call;
-	pool?: Pool | undefined;
+	pool?: Service | undefined;
 	cache?: Lru | undefined;
 	/** Keeps shard indexes. With a cache, it is the cache. */
 	indexes?: Lru | undefined;
@@ -51,6 +52,10 @@ export class SharedRequest {
 	/** One that nobody waits for any more may never be answered. */
 	get isWanted(): boolean {
 		return this.#calls.size > 0 && !this.options.signal?.aborted;
+	}
+
+	check(): void {
+		if (!this.isWanted) throw new Error("nobody waits for the answer");
 	}
 
 	join(call: Call): void {
@@ -91,9 +96,6 @@ export interface ChunkFlight {
 	need: Need;
 }
 
-/** Why a chunk has no bytes. Arrays that share it may read that as different values. */
-export type Absence = "unwritten" | "omitted";
-
 /** A request that is about to be made, for chunks of one object. */
 export interface Asking {
 	loading: Loading;
@@ -103,8 +105,10 @@ export interface Asking {
 	flights: ChunkFlight[];
 }
 
-/** Makes the request, and resolves to a look-up of each chunk in its answer. */
-export type Fetch = (asking: Asking) => Promise<(need: Need) => Uint8Array | Absence>;
+/** Finds a chunk in a request's answer. */
+export type LookUp = (need: Need) => Uint8Array | Absence;
+
+export type Fetch = (asking: Asking) => Promise<LookUp>;
 
 /** Gives a better way to fetch these needs than the usual one, if there is any. */
 export type Shortcut = (needs: Need[]) => Fetch | undefined;

@@ -2,11 +2,11 @@
 
 import { naming } from "../base/errors.ts";
 import type { Elements } from "../base/window.ts";
-import type { Layout } from "../metadata/types.ts";
+import type { Absence, Layout } from "../metadata/types.ts";
 import { objectKey } from "../pipeline/plan.ts";
 import { WholeChunk } from "../pipeline/sink.ts";
 import { Call } from "./call.ts";
-import type { Absence, Loading } from "./flight.ts";
+import type { Loading } from "./flight.ts";
 import { loadObject } from "./load.ts";
 import { fetchSpan, findIndex } from "./ranges.ts";
 

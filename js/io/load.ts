@@ -6,12 +6,10 @@
 import { unlessAborted } from "../base/abort.ts";
 import { type CodecError, within } from "../base/errors.ts";
 import type { Span } from "../base/types.ts";
-import type { Elements } from "../base/window.ts";
+import type { Content } from "../pipeline/pipeline.ts";
 import { enclosing, joinSpans } from "../pipeline/plan.ts";
-import { inLanes } from "./call.ts";
-import { closeFlight, deliver, place } from "./deliver.ts";
+import { deliver, failFlight } from "./deliver.ts";
 import {
-	type Absence,
 	type ChunkFlight,
 	type Fetch,
 	type Loading,
@@ -63,8 +61,8 @@ class Attempt {
 		}
 	}
 
-	#serve(need: Need, codes: Elements | Absence): void {
-		this.#naming(need, () => place(this.loading, need, codes));
+	#serve(need: Need, codes: Content): void {
+		this.#naming(need, () => this.loading.array.pipeline.place(codes, need.window, need.sink));
 		this.loading.call.finishChunks(1);
 	}
 
@@ -75,7 +73,7 @@ class Attempt {
 		const mayJoin = Object.keys(requestOptions).every((name) => name === "signal");
 		return needs.filter((need) => {
 			const id = this.#idOf(need);
-			const kept = cache?.get(this.version, id) as Elements | Absence | undefined;
+			const kept = cache?.get(this.version, id) as Content | undefined;
 			const flight = this.version.chunks.get(id);
 			if (kept) this.#serve(need, kept);
 			else if (mayJoin && flight?.request.isWanted) this.#wait(flight, need);
@@ -112,7 +110,7 @@ class Attempt {
 	/** Makes one request for those needs that nothing else serves by the time that it may. */
 	#request(needs: Need[], fetch: Fetch, isByKeptIndex = false): Promise<void> {
 		const { key, version, loading } = this;
-		const { call, pool, requestOptions } = loading;
+		const { call, requestOptions } = loading;
 		return call.limited(async () => {
 			const wanted = this.#unserved(needs);
 			if (wanted.length === 0) return;
@@ -129,21 +127,14 @@ class Attempt {
 				this.#wait(flight, need);
 				return flight;
 			});
-			const answer = unlessAborted(
-				fetch({ loading, key, version, request, flights }),
-				request.options.signal,
-			);
-			// One chunk at a time, or enough to keep a pool busy: each takes room while it is decoded.
-			await inLanes(flights.values(), pool ? 4 * pool.size : 1, async (flight) => {
-				try {
-					const lookUp = await answer;
-					if (version.isOutdated || !request.isWanted) throw new Error("the answer is of no use");
-					await deliver(version, flight, lookUp(flight.need));
-				} catch (error) {
-					closeFlight(version, flight);
-					for (const { reject } of flight.waiters) reject(error);
-				}
-			});
+			const asking = { loading, key, version, request, flights };
+			try {
+				const lookUp = await unlessAborted(fetch(asking), request.options.signal);
+				if (version.isOutdated) throw new Error("the answer may be half of a write");
+				await deliver(asking, lookUp);
+			} catch (error) {
+				for (const flight of flights) failFlight(version, flight, error);
+			}
 			request.end();
 		});
 	}

@@ -10,7 +10,7 @@ import type {
 	ScalarOf,
 	Stats,
 } from "../base/types.ts";
-import type { Pool } from "../pool/pool.ts";
+import type { Pool } from "../pool/service.ts";
 import type { Cache } from "./cache.ts";
 import type { CallOptions } from "./call.ts";
 

@@ -6,7 +6,6 @@ import { type ElementType, isNumeric, isVariable } from "../base/data-types.ts";
 import { CodecError, reading, refuseInput } from "../base/errors.ts";
 import type { Chunk, DataType, NumericArray } from "../base/types.ts";
 import type { Elements } from "../base/window.ts";
-import { emptyStats } from "../pipeline/convert.ts";
 import { firstValue } from "../pipeline/elements.ts";
 import {
 	callerWindow,
@@ -18,7 +17,8 @@ import {
 import { planChunks, planObjects } from "../pipeline/plan.ts";
 import { type Strand, select } from "../pipeline/selection.ts";
 import { freshCells, placeValues, type Sink } from "../pipeline/sink.ts";
-import { checkPool, type Pool } from "../pool/pool.ts";
+import { type Service, serviceOf } from "../pool/service.ts";
+import { Tally } from "../wasm/stats.ts";
 import { type Lru, lruOf } from "./cache.ts";
 import { Call, checkOptions } from "./call.ts";
 import { resultChunk, stridesByStrand } from "./caller-array.ts";
@@ -39,7 +39,7 @@ export interface Readable {
 	from: StoredArray | Supply;
 	/** Puts booleans or text in the front's own container. */
 	contain(elements: Elements): Iterable<unknown>;
-	pool?: Pool | undefined;
+	pool?: Service | undefined;
 	cache?: Lru | undefined;
 }
 
@@ -52,7 +52,7 @@ export function checkReadOptions(given: ReadOptions): ReadOptions {
 		if (!DATA_TYPES.includes(given.dataType)) {
 			refuseInput(`dataType must be one of ${DATA_TYPES.slice(1).join(", ")}`);
 		}
-		checkPool(given.pool, "invalid_input");
+		serviceOf(given.pool, "invalid_input");
 		return { ...given };
 	});
 }
@@ -125,7 +125,7 @@ export async function readSelection(
 
 	const call = new Call(options, countPieces(strands, array.chunkShape));
 	const strides = stridesByStrand(result, kept, strands.length);
-	const stats = options.stats ? emptyStats() : undefined;
+	const tally = options.stats ? new Tally() : undefined;
 	const { length } = result.data;
 	function resultElements(): Elements {
 		// Once the call has settled, `out` is left alone.
@@ -139,22 +139,22 @@ export async function readSelection(
 	const sinkFor: SinkFor = (piece) => ({
 		dataType,
 		keepsCodes,
-		stats,
+		tally,
 		cells: () => ({ data: resultElements(), window: callerWindow(piece, strides) }),
 	});
 	if (array.from instanceof StoredArray) {
 		const cache = options.cache === undefined ? array.cache : lruOf(options.cache, "invalid_input");
-		const pool = options.pool ?? array.pool;
+		const pool = serviceOf(options.pool, "invalid_input") ?? array.pool;
 		await readStored({ array: array.from, call, pool, cache, indexes: cache }, strands, sinkFor);
 	} else {
 		await readSupplied(array, call, strands, sinkFor);
 	}
 
-	const isPoint = kept.length === 0 && !out && !stats;
+	const isPoint = kept.length === 0 && !out && !tally;
 	if (!isNumbers) {
 		const data = array.contain(result.data as Elements);
 		return isPoint ? [...data][0] : { ...result, data };
 	}
 	if (isPoint) return firstValue(dataType, result.data as NumericArray);
-	return { ...result, ...(stats && { stats }) };
+	return { ...result, ...(tally && { stats: tally.stats }) };
 }

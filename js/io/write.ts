@@ -1,17 +1,24 @@
 /** `write`: from the caller's values to stored chunks and shards. */
 
+import { typeOfArray } from "../base/arrays.ts";
 import { CodecError, reading, refuseInput, within } from "../base/errors.ts";
 import type { Chunk, NumericArray, Scalar } from "../base/types.ts";
-import { covers, packObject, type Writing } from "../pipeline/pack.ts";
+import { covers, type Packer, packObject, type Writing } from "../pipeline/pack.ts";
 import { countPieces } from "../pipeline/pieces.ts";
 import { type ObjectPlan, planObjects } from "../pipeline/plan.ts";
 import { type Strand, select } from "../pipeline/selection.ts";
+import { type Pool, serviceOf } from "../pool/service.ts";
 import { Call, type CallOptions } from "./call.ts";
 import { asChunk, stridesByStrand } from "./caller-array.ts";
 import { objectIn, type StoredArray } from "./store.ts";
 import type { Turn } from "./traffic.ts";
 
 export type WriteValue = Scalar | NumericArray | Chunk<unknown>;
+
+export interface WriteOptions extends CallOptions {
+	/** Packs and compresses in workers. */
+	pool?: Pool | undefined;
+}
 
 /** The keys that a write queues for ahead of its work. A larger write holds up later ones. */
 const MOST_QUEUED = 4096;
@@ -41,7 +48,12 @@ function* queued(array: StoredArray, strands: Strand[], admission: Turn): Genera
 	}
 }
 
-async function rewrite(array: StoredArray, job: Writing, call: Call, { key, piece, turn }: Queued) {
+async function rewrite(
+	array: StoredArray,
+	job: Writing & { pack?: Packer | undefined },
+	call: Call,
+	{ key, piece, turn }: Queued,
+) {
 	const { store, traffic, pipeline } = array;
 	const { layout } = pipeline;
 	try {
@@ -50,7 +62,7 @@ async function rewrite(array: StoredArray, job: Writing, call: Call, { key, piec
 		const isCovered = covers(job, piece, layout.shard?.shape ?? layout.chunkShape);
 		const before = isCovered ? undefined : store.get(key, { signal: call.signal });
 		const stored = objectIn(await call.unlessFailed(before), layout);
-		const { bytes, written } = await packObject(job, piece, stored);
+		const { bytes, written } = await packObject(job, piece, stored, job.pack);
 		call.check();
 		// The store gets no signal, which could stop it halfway through.
 		await traffic.storing(key, () => store.set?.(key, bytes));
@@ -71,7 +83,7 @@ export async function writeSelection(
 	array: StoredArray,
 	selection: unknown,
 	value: WriteValue,
-	options: CallOptions,
+	options: WriteOptions,
 	admission: Turn,
 ): Promise<void> {
 	const { store, pipeline } = array;
@@ -85,7 +97,14 @@ export async function writeSelection(
 			: reading("the value", "invalid_input", () => asChunk(value, shape, "the value"));
 	const call = new Call(options, countPieces(strands, pipeline.layout.chunkShape));
 	const strides = stridesByStrand(chunk, kept, strands.length);
-	const job = { pipeline, values: chunk.data, strides, check: () => call.check() };
+	const job = {
+		pipeline,
+		values: chunk.data,
+		valueType: typeOfArray(chunk.data),
+		pack: serviceOf(options.pool, "invalid_input")?.pack,
+		strides,
+		check: () => call.check(),
+	};
 
 	const objects = queued(array, strands, admission);
 	await call.drain(objects, (object) => rewrite(array, job, call, object));

@@ -85,7 +85,13 @@ export class Lowering {
 
 	#push(row: Codec, codec: CodecSpec, dataType = this.type.dataType, encodedType = dataType): Step {
 		const { length, limit, isV2 } = this;
-		const settings = row.configure(codec, { dataType, encodedType, shape: this.#shape, isV2 });
+		const settings = row.configure(codec, {
+			dataType,
+			encodedType,
+			isBig: this.type.isBig,
+			shape: this.#shape,
+			isV2,
+		});
 		const step = { codec: row.name, settings, length, limit };
 		this.steps.push(step);
 		this.length = length === undefined ? length : row.encodedLength(length, settings);

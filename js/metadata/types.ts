@@ -56,6 +56,9 @@ export interface Blank {
 	given: { position: number; dataType: ElementType; value: Spelled };
 }
 
+/** Why a chunk has no bytes. Arrays that share it may read that as different values. */
+export type Absence = "unwritten" | "omitted";
+
 export interface Shard {
 	shape: number[];
 	/** The inner chunks along each axis. */

@@ -2,7 +2,6 @@
 
 import { aligned, constructorOf } from "../base/arrays.ts";
 import { sizeOf } from "../base/data-types.ts";
-import type { Stats } from "../base/types.ts";
 import {
 	type Cells,
 	cellCount,
@@ -15,21 +14,13 @@ import {
 } from "../base/window.ts";
 import type { ChainDirection, ElementChain } from "../wasm/chain.ts";
 import { blocks, call } from "../wasm/engine.ts";
-import { measureBlock } from "../wasm/stats.ts";
-
-export const emptyStats = (): Stats => ({ min: Number.NaN, max: Number.NaN, missing: 0 });
-
-export function addStats(total: Stats, { min, max, missing }: Stats): void {
-	if (min < total.min || Number.isNaN(total.min)) total.min = min;
-	if (max > total.max || Number.isNaN(total.max)) total.max = max;
-	total.missing += missing;
-}
+import type { Tally } from "../wasm/stats.ts";
 
 interface Conversion {
 	chain: ElementChain;
 	direction: ChainDirection;
 	/** Takes in the results. */
-	stats?: Stats | undefined;
+	tally?: Tally | undefined;
 	/** The index to report for a bad cell, from its place in the window. */
 	indexOf(place: number): number;
 }
@@ -46,7 +37,7 @@ function blockWalk(block: Uint8Array, size: number, count: number): Walk {
 }
 
 export function convertCells(from: Cells, to: Cells, conversion: Conversion): void {
-	const { chain, direction, stats, indexOf } = conversion;
+	const { chain, direction, tally, indexOf } = conversion;
 	const { decoded, encoded } = chain.summary;
 	const [fromType, toType] = direction === "decode" ? [encoded, decoded] : [decoded, encoded];
 	const [fromSize, toSize] = [sizeOf(fromType.name), sizeOf(toType.name)];
@@ -62,7 +53,7 @@ export function convertCells(from: Cells, to: Cells, conversion: Conversion): vo
 				count = Math.min(perBlock, total - done);
 				move(source, blockWalk(blocks().input, fromSize, count), count);
 				chain.runBlock(direction, count);
-				if (stats) addStats(stats, measureBlock(toType.name, count));
+				tally?.addBlock(toType.name, count);
 				move(blockWalk(blocks().output, toSize, count), target, count);
 			}
 		},

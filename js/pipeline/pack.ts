@@ -8,19 +8,26 @@ import {
 	dot,
 	elementCount,
 	stridesOf,
-	typeOfArray,
 } from "../base/arrays.ts";
 import { sizeOf } from "../base/data-types.ts";
 import { CodecError, refuseInput, within } from "../base/errors.ts";
-import type { NumericArray } from "../base/types.ts";
-import { copyCells, denseWindow, type Elements, elementAt, repeated } from "../base/window.ts";
+import { allocate, reclaimed, recycle } from "../base/recycle.ts";
+import type { DataType, NumericArray } from "../base/types.ts";
+import {
+	type Cells,
+	copyCells,
+	denseWindow,
+	type Elements,
+	elementAt,
+	repeated,
+} from "../base/window.ts";
 import type { Step } from "../codecs/codec.ts";
 import { delta } from "../codecs/delta.ts";
 import { chainIn } from "../codecs/elementwise.ts";
-import type { Blank } from "../metadata/types.ts";
+import type { Absence } from "../metadata/types.ts";
 import { convertCells } from "./convert.ts";
 import { callerWindow, chunkWindow, type Piece, piecesOf, wholeOf } from "./pieces.ts";
-import { isBlank, type Pipeline } from "./pipeline.ts";
+import type { Pipeline } from "./pipeline.ts";
 import { planChunks } from "./plan.ts";
 import { assembleShard, type InnerChunk, indexLength, openShard } from "./shard.ts";
 
@@ -28,6 +35,7 @@ import { assembleShard, type InnerChunk, indexLength, openShard } from "./shard.
 export interface Writing {
 	pipeline: Pipeline;
 	values: NumericArray;
+	valueType: DataType;
 	/** Of `values`, along each of the array's axes. */
 	strides: number[];
 	/** Throws once the work is not wanted any more. */
@@ -43,36 +51,41 @@ export function covers({ pipeline }: Writing, { corner, strands }: Piece, cellSh
 }
 
 /** The codes of a chunk before the piece is put in. */
-async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Blank) {
+async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Absence) {
 	const { pipeline } = job;
-	const { chunkShape, storedType, fill } = pipeline.layout;
+	const { chunkShape, storedType } = pipeline.layout;
 	const [count, size] = [elementCount(chunkShape), sizeOf(storedType)];
 	const isCovered = covers(job, piece, chunkShape);
-	if (!isBlank(before) && !isCovered) {
+	if (typeof before !== "string" && !isCovered) {
 		return pipeline.decode(before, undefined, (codes) => codes.slice() as Uint8Array);
 	}
-	const data = allocating(chunkShape, () => new Uint8Array(count * size));
+	const data = allocating(chunkShape, () => new Uint8Array(allocate(count * size, false)));
 	if (elementCount(piece.strands.map((strand) => strand.count)) === count) return data;
 	try {
 		const window = denseWindow(count);
-		const code = pipeline.blankCode(isBlank(before) ? before : fill);
+		const code = pipeline.blankCode(typeof before === "string" ? before : "unwritten");
 		copyCells(repeated(code, window), { data, window }, size);
 	} catch (error) {
 		// Cells beyond the array's edge are never read, so they can do without the fill value.
 		if (!isCovered) throw within("its other cells need a code for the fill value", error);
+		data.fill(0);
 	}
 	return data;
 }
 
-async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Blank) {
-	const { pipeline, values, strides } = job;
-	const { shape, chunkShape, order } = pipeline.layout;
-	const chain = pipeline.chain(typeOfArray(values));
-	const codes = await codesBefore(job, piece, before);
-	job.check();
+/** The caller's values for a piece. */
+export function valuesOf({ values, strides, check }: Writing, piece: Piece): Cells<Uint8Array> {
+	check();
 	if (values.length === 0) refuseInput("the value was transferred");
+	return { data: bytesOf(values, "the value"), window: callerWindow(piece, strides) };
+}
 
-	const from = { data: bytesOf(values, "the value"), window: callerWindow(piece, strides) };
+export async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Absence) {
+	const { pipeline } = job;
+	const { shape, chunkShape, order } = pipeline.layout;
+	const chain = pipeline.chain(job.valueType);
+	const codes = await codesBefore(job, piece, before);
+	const from = valuesOf(job, piece);
 	const to = { data: codes, window: chunkWindow(piece, stridesOf(chunkShape, order)) };
 	const inArray = stridesOf(shape);
 	const indexOf = (place: number) =>
@@ -87,6 +100,8 @@ async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Blank)
 	}
 	const stored = await pipeline.encode(codes);
 	await checkMasksSurvive(pipeline, codes, stored);
+	// Another's codec may still hold them.
+	if (stored.buffer !== codes.buffer && !pipeline.needsRegistry) recycle(reclaimed(codes.buffer));
 	return stored;
 }
 
@@ -105,27 +120,46 @@ async function checkMasksSurvive(pipeline: Pipeline, codes: Uint8Array, stored: 
 	throw new CodecError("out_of_range", `${message}; store the array without that filter`);
 }
 
+export interface ChunkToPack {
+	piece: Piece;
+	before: Uint8Array | Absence;
+	bytes?: Uint8Array | undefined;
+}
+
+/** Sets the `bytes` of each chunk. */
+export type Packer = (job: Writing, chunks: ChunkToPack[]) => Promise<void>;
+
+export const packHere: Packer = async (job, chunks) => {
+	for (const chunk of chunks) chunk.bytes = await packChunk(job, chunk.piece, chunk.before);
+};
+
 /**
  * The new bytes of a chunk or shard, and the number of chunks that were written. Inner chunks
  * that the piece does not touch keep their bytes.
  */
-export async function packObject(job: Writing, whole: Piece, stored: Uint8Array | undefined) {
+export async function packObject(
+	job: Writing,
+	whole: Piece,
+	stored: Uint8Array | undefined,
+	pack = packHere,
+) {
 	const { pipeline } = job;
 	const { layout } = pipeline;
-	if (!layout.shard)
-		return { bytes: await packChunk(job, whole, stored ?? layout.fill), written: 1 };
-	indexLength(layout.shard);
-	const before = stored && (await openShard(pipeline, stored));
-	const chunks = new Map<string, InnerChunk>();
-	for (const piece of planChunks(layout, whole)) {
-		const { coords } = piece;
-		const content = before?.chunkAt(coords) ?? layout.shard.omitted;
-		chunks.set(String(coords), { coords, bytes: await packChunk(job, piece, content) });
+	const { shard } = layout;
+	if (shard) indexLength(shard);
+	const opened = shard && stored && (await openShard(pipeline, stored));
+	const chunks: ChunkToPack[] = planChunks(layout, whole).map((piece) => ({
+		piece,
+		before: shard ? (opened?.chunkAt(piece.coords) ?? "omitted") : (stored ?? "unwritten"),
+	}));
+	await pack(job, chunks);
+	const inner = chunks.map(({ piece, bytes }) => ({ coords: piece.coords, bytes }) as InnerChunk);
+	const written = inner.length;
+	if (!shard) return { bytes: (inner[0] as InnerChunk).bytes, written };
+	const touched = new Set(inner.map(({ coords }) => `${coords}`));
+	for (const { coords } of opened ? piecesOf(wholeOf(shard.shape), layout.chunkShape) : []) {
+		const bytes = touched.has(`${coords}`) ? undefined : opened?.chunkAt(coords);
+		if (bytes) inner.push({ coords, bytes });
 	}
-	const written = chunks.size;
-	for (const { coords } of before ? piecesOf(wholeOf(layout.shard.shape), layout.chunkShape) : []) {
-		const bytes = chunks.has(String(coords)) ? undefined : before?.chunkAt(coords);
-		if (bytes) chunks.set(String(coords), { coords, bytes });
-	}
-	return { bytes: await assembleShard(pipeline, [...chunks.values()]), written };
+	return { bytes: await assembleShard(pipeline, inner), written };
 }

@@ -15,19 +15,15 @@ import { type Elements, elementAt, repeated, touchedBlocks, type Window } from "
 import type { OtherCodecs, Wanted } from "../codecs/codec.ts";
 import type { CompressorSettings } from "../codecs/compressor.ts";
 import { foreign, foreignCodecs } from "../codecs/foreign.ts";
-import type { Blank, Layout } from "../metadata/types.ts";
+import type { Absence, Blank, Layout } from "../metadata/types.ts";
 import { ElementChain } from "../wasm/chain.ts";
 import { convertCells } from "./convert.ts";
 import { convertFrom, elementOf } from "./elements.ts";
 import { placeValues, type Sink } from "./sink.ts";
 import { decodeSteps, encodeSteps } from "./steps.ts";
 
-/** A whole chunk's codes, or what it holds without any. */
-export type Content = Elements | Blank;
-
-export function isBlank(content: object): content is Blank {
-	return "given" in content;
-}
+/** A whole chunk's codes, or why it has none. */
+export type Content = Elements | Absence;
 
 export class Pipeline {
 	readonly #chains = new Map<string, ElementChain>();
@@ -78,8 +74,14 @@ export class Pipeline {
 		return chain;
 	}
 
+	#blankOf(absence: Absence): Blank {
+		const { shard, fill } = this.layout;
+		return absence === "omitted" && shard ? shard.omitted : fill;
+	}
+
 	/** The code that Python stores for a blank cell. It is shared, so only read it. */
-	blankCode(blank: Blank): Elements {
+	blankCode(absence: Absence): Elements {
+		const blank = this.#blankOf(absence);
 		const known = this.#blankCodes.get(blank);
 		if (known) return known;
 		const { position, dataType, value } = blank.given;
@@ -122,15 +124,17 @@ export class Pipeline {
 	/** Unpacks a window of a chunk into a sink. */
 	place(content: Content, window: Window, sink: Sink): void {
 		const { dataType, storedType, elementCodecs } = this.layout;
-		const { keepsCodes, stats } = sink;
-		if (isBlank(content)) {
-			const element = keepsCodes ? this.blankCode(content) : elementOf(dataType, content.value);
+		const { keepsCodes, tally } = sink;
+		if (typeof content === "string") {
+			const element = keepsCodes
+				? this.blankCode(content)
+				: elementOf(dataType, this.#blankOf(content).value);
 			placeValues(repeated(element, window), keepsCodes ? sink.dataType : dataType, sink);
 		} else if (keepsCodes || elementCodecs.length === 0) {
 			placeValues({ data: content, window }, keepsCodes ? sink.dataType : storedType, sink);
 		} else {
 			const indexOf = (place: number) => elementAt(window, place);
-			const conversion = { chain: this.chain(sink.dataType), stats, indexOf };
+			const conversion = { chain: this.chain(sink.dataType), tally, indexOf };
 			convertCells({ data: content, window }, sink.cells(), { ...conversion, direction: "decode" });
 		}
 	}

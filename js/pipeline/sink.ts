@@ -3,7 +3,6 @@
 import { allocating, elementCount } from "../base/arrays.ts";
 import { type ElementType, isVariable, sizeOf } from "../base/data-types.ts";
 import { allocate } from "../base/recycle.ts";
-import type { Stats } from "../base/types.ts";
 import {
 	type Cells,
 	cellCount,
@@ -13,6 +12,7 @@ import {
 	type Window,
 } from "../base/window.ts";
 import type { Layout } from "../metadata/types.ts";
+import type { Tally } from "../wasm/stats.ts";
 import { convertCells } from "./convert.ts";
 import { conversion } from "./elements.ts";
 
@@ -25,7 +25,7 @@ export interface ResultForm {
 
 export interface Sink extends ResultForm {
 	/** Takes in the results. */
-	stats: Stats | undefined;
+	tally: Tally | undefined;
 	/** Asked for once the chunk is decompressed. It throws if the result is not wanted any more. */
 	cells(): Cells;
 	/** Takes a buffer with just the results, in place of a copy to `cells`. */
@@ -34,11 +34,11 @@ export interface Sink extends ResultForm {
 
 /** Takes values that need no unpacking to a sink. */
 export function placeValues(from: Cells, fromType: ElementType, sink: Sink): void {
-	const { dataType, stats } = sink;
-	if (fromType === dataType && !stats) copyCells(from, sink.cells(), sizeOf(dataType));
+	const { dataType, tally } = sink;
+	if (fromType === dataType && !tally) copyCells(from, sink.cells(), sizeOf(dataType));
 	else {
 		const chain = conversion(dataType, fromType);
-		convertCells(from, sink.cells(), { chain, direction: "decode", stats, indexOf: Number });
+		convertCells(from, sink.cells(), { chain, direction: "decode", tally, indexOf: Number });
 	}
 }
 
@@ -56,7 +56,7 @@ export function freshCells(dataType: ElementType, count: number): Cells {
 export class WholeChunk implements Sink {
 	readonly dataType: ElementType;
 	readonly keepsCodes = false;
-	readonly stats = undefined;
+	readonly tally = undefined;
 	readonly window: Window;
 	values: Elements | undefined;
 

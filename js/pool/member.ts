@@ -1,7 +1,8 @@
 /** One worker of a pool, Web or Node, and the tasks that it owes an answer. */
 
 import { CodecError } from "../base/errors.ts";
-import { type FromWorker, type Outcome, type Task, TOPIC, type ToWorker } from "./messages.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
+import { type Batch, type FromWorker, type Outcome, TOPIC, type ToWorker } from "./messages.ts";
 
 /** A Web Worker, or a worker of `node:worker_threads`. */
 export interface WorkerLike {
@@ -23,6 +24,9 @@ export function workerFailure(reason: string, cause?: unknown): CodecError {
 	return new CodecError("worker_failed", `${reason}; ${advice}`, { cause });
 }
 
+/** The pipelines that a worker keeps. */
+const SLOTS = 64;
+
 /** `makeWorker` may return one worker twice, and it must have one account of what it owes. */
 const members = new WeakMap<WorkerLike, Member>();
 
@@ -37,11 +41,15 @@ export class Member {
 	readonly #worker: AnyWorker;
 	readonly #owed = new Map<
 		number,
-		{ resolve(outcome: Outcome): void; reject(error: unknown): void }
+		{ resolve(outcome: Outcome): void; reject(error: unknown): void; gate: Batch["gate"] }
 	>();
 	/** Tasks that wait for the worker to listen. Undefined once it does. */
 	#held: (() => void)[] | undefined = [];
 	#nextId = 0;
+	readonly #slots: Pipeline[] = [];
+	#nextSlot = 0;
+	/** Resolves once a Web Worker has let go of its lock. */
+	#unlocked: Promise<unknown> | undefined;
 	hasEnded = false;
 
 	constructor(worker: WorkerLike) {
@@ -85,8 +93,10 @@ export class Member {
 			const [held, { lock }] = [this.#held, message];
 			this.#held = undefined;
 			for (const post of held ?? []) post();
-			if (held && lock)
-				navigator.locks.request(lock, () => this.end(workerFailure("a worker has ended")));
+			if (held && lock) {
+				this.#unlocked = navigator.locks.request(lock, () => {});
+				this.#unlocked.then(() => this.end(workerFailure("a worker has ended")));
+			}
 			return;
 		}
 		this.#owed.get(message.id)?.resolve(message.outcome);
@@ -95,28 +105,32 @@ export class Member {
 		if (this.#owed.size === 0) this.#worker.unref?.();
 	}
 
-	/** The task's bytes are transferred. */
-	run(task: Task): Promise<Outcome> {
+	/** The batch's buffers are transferred. */
+	run(pipeline: Pipeline, batch: Batch): Promise<Outcome> {
+		const known = this.#slots.indexOf(pipeline);
+		const slot = known < 0 ? this.#nextSlot++ % SLOTS : known;
+		this.#slots[slot] = pipeline;
+		const task = { ...batch, slot, layout: known < 0 ? pipeline.layout : undefined };
 		return new Promise((resolve, reject) => {
 			const id = this.#nextId++;
-			const post = () =>
-				this.#worker.postMessage({ topic: TOPIC, id, task }, [
-					task.stored.data.buffer,
-					task.result.data.buffer,
-				]);
+			const post = () => this.#worker.postMessage({ topic: TOPIC, id, task }, batch.buffers);
 			if (this.#held) this.#held.push(post);
 			else post();
 			this.#worker.ref?.();
-			this.#owed.set(id, { resolve, reject });
+			this.#owed.set(id, { resolve, reject, gate: batch.gate });
 		});
 	}
 
-	/** Rejects what it owes. Resolves once a Node worker has stopped. */
+	/** Rejects what it owes: where it may be writing to shared memory, only once it has stopped. */
 	async end(error: CodecError): Promise<void> {
 		if (this.hasEnded) return;
 		this.hasEnded = true;
-		for (const { reject } of this.#owed.values()) reject(error);
+		const owed = [...this.#owed.values()];
 		this.#owed.clear();
-		await this.#worker.terminate();
+		for (const { gate, reject } of owed) if (!gate) reject(error);
+		const stopped = Promise.resolve(this.#worker.terminate());
+		const gone = Promise.allSettled([stopped, this.#unlocked]);
+		for (const { gate, reject } of owed) if (gate) gone.then(() => reject(error));
+		await stopped;
 	}
 }

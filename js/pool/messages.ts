@@ -1,23 +1,56 @@
 /** What passes between a pool and its workers. */
 
 import type { CodecError } from "../base/errors.ts";
-import type { Stats } from "../base/types.ts";
+import type { DataType, Stats } from "../base/types.ts";
 import type { Cells } from "../base/window.ts";
-import type { Layout } from "../metadata/types.ts";
+import type { Absence, Layout } from "../metadata/types.ts";
+import type { Piece } from "../pipeline/pieces.ts";
 import type { ResultForm } from "../pipeline/sink.ts";
 
-/** Both buffers go to the worker and come back, since touching fresh memory is slow on either side. */
-export interface Task {
-	layout: Layout;
-	form: ResultForm;
+export interface DecodeItem extends ResultForm {
 	stored: Cells<Uint8Array>;
 	result: Cells<Uint8Array>;
 	wantsStats: boolean;
+	/** Whether `result` is the caller's own memory. */
+	isShared: boolean;
 }
 
-export type Outcome =
-	| { buffers: [stored: ArrayBufferLike, result: ArrayBufferLike]; stats: Stats | undefined }
-	| { error: Pick<CodecError, "code" | "message" | "codec" | "index" | "value"> };
+export interface PackItem {
+	piece: Piece;
+	/** Just those of the piece, in C order. */
+	values: Uint8Array;
+	valueType: DataType;
+	before: Uint8Array | Absence;
+}
+
+/** Chunks of one array, for one message. */
+export interface Batch {
+	items: (DecodeItem | PackItem)[];
+	/** Those of the items go to the worker and come back, since touching fresh memory is slow. */
+	buffers: ArrayBufferLike[];
+	/** Where results go to the caller's shared memory, it holds one of the three states below. */
+	gate?: Int32Array | undefined;
+}
+
+export const [OPEN, WRITING, CLOSED] = [0, 1, 2];
+
+export interface Task extends Batch {
+	/** Where the worker keeps the array's pipeline. */
+	slot: number;
+	/** Given when the slot is to take another pipeline. */
+	layout: Layout | undefined;
+}
+
+export interface ItemResult {
+	stats?: Stats | undefined;
+	packed?: Uint8Array;
+	error?: Pick<CodecError, "code" | "message" | "codec" | "index" | "value">;
+}
+
+export interface Outcome {
+	buffers: ArrayBufferLike[];
+	results: ItemResult[];
+}
 
 /** Marks our messages: a worker's script may post others. */
 export const TOPIC = "zarr-scale-offset";

@@ -3,9 +3,9 @@
 import { CodecError } from "../base/errors.ts";
 import type { Scalar } from "../base/types.ts";
 import binary from "../generated/binary.ts";
-import { blockAddress, blockBytes, initSync } from "../generated/core.js";
+import { addPart, blockAddress, blockBytes, initSync } from "../generated/core.js";
 import { readFailure } from "./boundary.ts";
-import { inlinedBytes } from "./inlined.ts";
+import { type Inlined, inlinedBytes } from "./inlined.ts";
 
 interface Blocks {
 	input: Uint8Array;
@@ -90,4 +90,9 @@ export function call<T>(enter: () => T, locate?: Locate): T {
 			...element,
 		});
 	}
+}
+
+/** Adds the part of the core that has this export, and that a bundler can drop. */
+export function joinPart(name: string, part: Inlined): void {
+	call(() => addPart(name, () => new WebAssembly.Module(inlinedBytes(part))));
 }

@@ -5,7 +5,6 @@ import { isChunk } from "../base/arrays.ts";
 import { type ElementType, isNumeric, isVariable } from "../base/data-types.ts";
 import { CodecError, refuseInput, within } from "../base/errors.ts";
 import type { Chunk } from "../base/types.ts";
-import { refuseConfig } from "../codecs/codec.ts";
 import { elementsIn } from "../codecs/foreign.ts";
 import { REGISTERED_CODECS } from "../codecs/registries.ts";
 import { asChunk } from "../io/caller-array.ts";
@@ -16,13 +15,7 @@ import { appliedNames, cfLayerOf } from "../metadata/cf.ts";
 import type { CfOptions, Layout } from "../metadata/types.ts";
 import { Pipeline } from "../pipeline/pipeline.ts";
 import { correctArray, rebuild } from "./corrected-array.ts";
-import {
-	contained,
-	folderOf,
-	hasUsualGetChunk,
-	unknownToZarrita,
-	type ZarrArray,
-} from "./internals.ts";
+import { checkCodecs, contained, folderOf, hasUsualGetChunk, type ZarrArray } from "./internals.ts";
 import { sourceLayout } from "./private-codec.ts";
 import { lookUp, type Source } from "./source.ts";
 
@@ -106,18 +99,12 @@ export async function accessTo(array: ZarrArray, signal?: Signal) {
 	return { ...opened, isUsual, direct: canRun ? opened.stored : undefined };
 }
 
-/** Refuses a codec that neither we nor zarrita know. */
-export async function checkCodecs(array: ZarrArray, { pipeline }: StoredArray): Promise<void> {
-	const name = await unknownToZarrita(array, pipeline.missingCodecs);
-	if (name) refuseConfig(name, "no such codec is known; add it to zarr.registry");
-}
-
 /** zarrita's own failures become ours. A store's error stays as it is. */
 function asCodecError(error: Error): unknown {
 	if (error?.cause instanceof CodecError && !(error instanceof CodecError)) return error.cause;
 	if (!/^(CodecPipeline|UnknownCodec|InvalidMetadata)Error$/.test(error?.name)) return error;
 	const code = error.name === "CodecPipelineError" ? "invalid_input" : "invalid_config";
-	return new CodecError(code, error.message, { cause: error });
+	return new CodecError(code, error.message, { cause: error, codec: Object(error).codec });
 }
 
 async function suppliedChunk(array: ZarrArray, coords: number[], signal?: Signal) {
@@ -140,7 +127,11 @@ async function suppliedChunk(array: ZarrArray, coords: number[], signal?: Signal
 export async function readableOf(array: ZarrArray, signal?: Signal): Promise<Readable> {
 	const { direct, stored, isUsual, corrected, pool, cache } = await accessTo(array, signal);
 	const isForZarrita = !direct && stored && isUsual;
-	if (isForZarrita) await checkCodecs(array, stored);
+	if (isForZarrita) {
+		await checkCodecs(array, stored.pipeline.missingCodecs).catch((error) =>
+			Promise.reject(asCodecError(error)),
+		);
+	}
 	const supplier = (isForZarrita && corrected?.()) || array;
 	return {
 		shape: array.shape,

@@ -9,11 +9,12 @@ import { loadChunk } from "../io/get-chunk.ts";
 import type { StoredArray } from "../io/store.ts";
 import type { CfLayer, CfOptions, Layout } from "../metadata/types.ts";
 import { ElementChain } from "../wasm/chain.ts";
-import { checkCodecs, OPENED, type Opened, storedArrayOf } from "./access.ts";
+import { OPENED, type Opened, storedArrayOf } from "./access.ts";
 import { correctArray, rebuild } from "./corrected-array.ts";
 import { forArray, optionsFor } from "./documents.ts";
 import {
 	beforeEachSet,
+	checkCodecs,
 	contained,
 	folderOf,
 	hasUsualGetChunk,
@@ -69,7 +70,7 @@ function getChunkOf(
 			throw new CodecError("invalid_config", message);
 		}
 		if (pipeline.missingCodecs.length > 0) {
-			await checkCodecs(array, stored);
+			await checkCodecs(array, pipeline.missingCodecs);
 			return zarritas(coords, options, more);
 		}
 		try {

@@ -3,14 +3,7 @@
  * steps, with what the list around it shows: the length of a chunk, and its byte order.
  */
 
-import {
-	aligned,
-	bytesOf,
-	carrierOf,
-	Float16,
-	nativeConstructor,
-	plainBytes,
-} from "../base/arrays.ts";
+import { aligned, bytesOf, plainBytes, stridesOf } from "../base/arrays.ts";
 import { type ElementType, isVariable, parseNumericType, sizeOf } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
 import type { Chunk, CodecSpec, Direction } from "../base/types.ts";
@@ -23,6 +16,7 @@ import {
 	refuseConfig,
 	settingsOf,
 } from "../codecs/codec.ts";
+import { classOf } from "../codecs/foreign.ts";
 import { BYTES, isPackingCodec, TRANSPOSE } from "../codecs/names.ts";
 import { isByteCodec, rowNamed } from "../codecs/table.ts";
 import { transpose } from "../codecs/transpose.ts";
@@ -142,11 +136,11 @@ function onElements(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Load
 			const encodes = (direction === "encode") !== isReversed;
 			const filter = rowOf(step);
 			bytes = (
-				encodes ? filter.encode(bytes, step, others) : filter.decode(bytes, step, { others })
+				encodes ? filter.encode(bytes, step, { others }) : filter.decode(bytes, step, { others })
 			) as Uint8Array;
 		}
 		const shown = (direction === "encode" ? encodedMeta : meta).dataType ?? dataType;
-		const Result = (Float16 && nativeConstructor(shown)) || carrierOf(shown);
+		const Result = classOf(shown);
 		checkWholeElements(bytes.length, Result.BYTES_PER_ELEMENT, codec.name);
 		return { ...chunk, data: aligned(Result, bytes) };
 	}
@@ -173,7 +167,30 @@ function onElements(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Load
 	};
 }
 
+/** A codec that stands in the place of `bytes`. As that does, it gives a chunk in C order. */
+function betweenElementsAndBytes(row: Codec, codec: CodecSpec, meta: CodecMeta) {
+	const { dataType: shown, shape = [] } = meta;
+	const type = {
+		dataType: truthOf(meta).dataType as ElementType,
+		isBig: surroundings(codec, meta).isBig,
+	};
+	const lowering = new Lowering(type, shape, false);
+	lowering.add(row, codec);
+	const [steps, others] = [lowering.finish(), replacing(undefined)];
+	const use = (bytes: Elements) => ({
+		data: aligned(classOf(shown), bytes.slice() as Uint8Array),
+		shape,
+		stride: stridesOf(shape),
+	});
+	return {
+		kind: row.kind,
+		encode: (chunk: Chunk) => encodeSteps(steps, bytesOf(chunk.data, "the chunk"), others),
+		decode: (bytes: Uint8Array) => decodeSteps(steps, plainBytes(bytes), { others }, use),
+	};
+}
+
 export function createFilterEntry(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier?: Loader) {
+	if (row.kind === "array_to_bytes") return betweenElementsAndBytes(row, codec, meta);
 	const { before, isV2 } = surroundings(codec, meta);
 	const isOnBytes = row.kind === "bytes_to_bytes" || (isV2 && before.some(isByteCodec));
 	return (isOnBytes ? onBytes : onElements)(row, codec, meta, earlier);

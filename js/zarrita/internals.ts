@@ -72,10 +72,10 @@ export function construct(like: ZarrArray, metadata: object, store = like.store)
 }
 
 /**
- * The first of these codecs that zarrita's own registry lacks. Each is tried alone, because two in
+ * Throws zarrita's error for a codec that its registry lacks. Each is tried alone, because two in
  * one list leave zarrita with a rejection that nobody handles, which ends a Node program.
  */
-export async function unknownToZarrita(like: ZarrArray, codecs: CodecSpec[]) {
+export async function checkCodecs(like: ZarrArray, codecs: CodecSpec[]) {
 	for (const codec of codecs) {
 		const metadata = {
 			shape: [],
@@ -86,9 +86,8 @@ export async function unknownToZarrita(like: ZarrArray, codecs: CodecSpec[]) {
 		};
 		const probe = construct(like, metadata, { get: () => new Uint8Array() });
 		const failure = await probe.getChunk([]).catch((error) => error);
-		if (failure?.name === "UnknownCodecError") return codec.name;
+		if (failure?.name === "UnknownCodecError") throw failure;
 	}
-	return undefined;
 }
 
 /** Whether `bind` made one function of another. Only `instanceof` looks through a binding. */

@@ -5,7 +5,7 @@ import { isRecord } from "../base/snapshot.ts";
 import type { JsonObject } from "../base/types.ts";
 import { type Cache, type Lru, lruOf } from "../io/cache.ts";
 import type { CfOptions } from "../metadata/types.ts";
-import { checkPool, type Pool } from "../pool/pool.ts";
+import { type Pool, type Service, serviceOf } from "../pool/service.ts";
 
 export interface StoreOptions {
 	/** Unpacks arrays by their CF attributes, as xarray does. */
@@ -19,7 +19,7 @@ export interface StoreOptions {
 /** What is undefined here is left to a wrapper further in. */
 export interface WrapperOptions {
 	cf: CfOptions | false | undefined;
-	pool: Pool | undefined;
+	pool: Service | undefined;
 	cache: Lru | undefined;
 }
 
@@ -40,10 +40,9 @@ function check(options: unknown): WrapperOptions {
 				"with any of the booleans validRange, nanFill and maskFillValue",
 		);
 	}
-	checkPool(pool, "invalid_config");
 	return {
 		cf: cf && { dataType, validRange, nanFill, maskFillValue },
-		pool,
+		pool: serviceOf(pool, "invalid_config"),
 		cache: lruOf(cache, "invalid_config"),
 	} as WrapperOptions;
 }

@@ -83,7 +83,7 @@ function chunkCodec(pipeline: Pipeline) {
 		async decode(bytes: Uint8Array) {
 			const whole = new WholeChunk(layout);
 			if (bytes.length === 0 && layout.isEmptyMissing)
-				pipeline.place(layout.fill, whole.window, whole);
+				pipeline.place("unwritten", whole.window, whole);
 			else if (bytes.length === omittedLengthOf(layout)) throw omittedRefusal();
 			else {
 				const use = (codes: Elements) => pipeline.place(codes, whole.window, whole);

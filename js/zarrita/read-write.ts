@@ -8,7 +8,7 @@ import { type CallOptions, checkOptions } from "../io/call.ts";
 import { checkReadOptions, readSelection } from "../io/read.ts";
 import type { ChunkResult, ReadOptions, ReadResult } from "../io/read-types.ts";
 import { trafficOf } from "../io/traffic.ts";
-import { type WriteValue, writeSelection } from "../io/write.ts";
+import { type WriteOptions, type WriteValue, writeSelection } from "../io/write.ts";
 import type { ListSelection, Selection } from "../pipeline/selection.ts";
 import { accessTo, checkZarrArray, readableOf } from "./access.ts";
 import { folderOf, type ZarrArray } from "./internals.ts";
@@ -95,9 +95,9 @@ export async function write(
 	array: ZarrArray,
 	selection: Selection | null,
 	value: WriteValue,
-	options: CallOptions = {},
+	options: WriteOptions = {},
 ): Promise<void> {
-	reading("the options", "invalid_input", () => checkOptions(options));
+	reading("the options", "invalid_input", () => checkOptions(options, "pool"));
 	options.signal?.throwIfAborted();
 	checkZarrArray(array);
 	// Before anything is awaited, so that writes keep the order of their calls.

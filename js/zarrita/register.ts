@@ -28,11 +28,9 @@ const bothSpellings = (name: string) => [name, NUMCODECS + name];
 /** Rows whose entries in zarrita are sound. */
 const LEFT_TO_ZARRITA = [BYTES, TRANSPOSE, "vlen-utf8"];
 
-/** Names that zarrita has no entry for. One that is there is the application's, and is kept. */
-const NOT_IN_ZARRITA = [
-	...["astype", "quantize", "fletcher32"].flatMap(bothSpellings),
-	...["shuffle", "delta", `${NUMCODECS}crc32c`, "fixedscaleoffset"],
-];
+/** The entries of zarrita's that ours replace. Under any other name, an entry is the application's, and is kept. */
+const IN_ZARRITA =
+	/^(scale_offset|cast_value|crc32c|numcodecs\.(shuffle|delta|fixedscaleoffset)|(numcodecs\.)?(bitround|blosc|zstd|lz4|zlib|gzip|zarr-scale-offset .*))$/;
 
 interface OwnEntry {
 	names: string[];
@@ -91,7 +89,7 @@ export function register<Entry>(
 	]) {
 		for (const name of names) {
 			const earlier = theirEntry(registry, name);
-			if (earlier && NOT_IN_ZARRITA.includes(name)) continue;
+			if (earlier && !IN_ZARRITA.test(name)) continue;
 			const fromConfig = (configuration: unknown, meta: CodecMeta) =>
 				reading("meta", "invalid_config", () => create(name, configuration, meta ?? {}, earlier));
 			const loader = async () => ({ kind, fromConfig });

@@ -74,7 +74,7 @@ test("checksums are numcodecs' at every length, and notice any changed bit", asy
 	for (const [name, sum] of Object.entries(readFixture("checksums.json"))) {
 		const [id, kind, length] = name.split(" ");
 		const data = Uint8Array.from({ length }, (_, i) => (kind === "ones" ? 255 : (i * 37) % 251));
-		const codec = await entry(id);
+		const codec = await entry(id, /^(crc|adler)32$/.test(id) ? { location: "end" } : undefined);
 		const stored = await codec.encode(data);
 		assert.deepEqual([...stored.subarray(-4)], sum, name);
 		assert.deepEqual(await codec.decode(stored), data);

@@ -64,7 +64,12 @@ test("two unknown codecs are one error, and nothing is left unhandled", async ()
 		{ name: "first", configuration: {} },
 		{ name: "second", configuration: {} },
 	];
-	await assertRefused(v3Store(Int16Array.of(1), { codecs }), failure("invalid_config", /first/));
+	const store = v3Store(Int16Array.of(1), { codecs });
+	const wrapped = await openAt(withScaleOffset(store));
+	for (const array of [await openAt(store), wrapped]) {
+		await assert.rejects(read(array), failure("invalid_config", /first/));
+	}
+	await assert.rejects(zarr.get(wrapped), { name: "UnknownCodecError", message: /first/ });
 	await settled();
 });
 

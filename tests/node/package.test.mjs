@@ -72,7 +72,9 @@ test("the module uses nothing that breaks bundlers or strict pages", async () =>
 	const imports = Array.from(code.matchAll(/\bimport\((.*?)\)/g), ([, path]) => path);
 	assert.deepEqual(
 		imports.sort(),
-		["deflate", "lz4", "zstd"].map((name) => `"./decoders/${name}.js"`),
+		["deflate", "lz4", "pcodec", "zstd"]
+			.flatMap((name) => [`"./decoders/${name}.js"`, `"./encoders/${name}-encoder.js"`])
+			.sort(),
 	);
 });
 

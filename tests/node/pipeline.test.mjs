@@ -83,7 +83,13 @@ test("a shard is packed from values and its earlier bytes", async () => {
 	async function packed(index, value, stored) {
 		const { strands } = select(layout.shape, [index]);
 		const [{ piece }] = planObjects(layout, strands);
-		const job = { pipeline, values: Int8Array.of(value), strides: [0], check() {} };
+		const job = {
+			pipeline,
+			values: Int8Array.of(value),
+			valueType: "int8",
+			strides: [0],
+			check() {},
+		};
 		return (await packObject(job, piece, stored)).bytes;
 	}
 	const shard = await packed(0, 1, await packed(5, 2));

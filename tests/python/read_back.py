@@ -3,6 +3,7 @@
 import sys
 from pathlib import Path
 
+import tensorstore
 import xarray
 import zarr
 
@@ -13,6 +14,11 @@ for store in stores:
         values = xarray.open_zarr(store, decode_times=False, consolidated=False, chunks=None)["v"].values
     else:
         values = zarr.open_array(store)[...]
+    if store.name.startswith("standard"):
+        spec = {"driver": "zarr3", "kvstore": {"driver": "file", "path": str(store)}}
+        if tensorstore.open(spec).result().read().result().tobytes() != values.tobytes():
+            failed += 1
+            print(f"{store.name}: tensorstore reads other values")
     if values.astype(values.dtype.newbyteorder("<")).tobytes() != store.with_suffix(".bin").read_bytes():
         failed += 1
         print(f"{store.name}: Python reads other values")

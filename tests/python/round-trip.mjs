@@ -1,4 +1,4 @@
-// Plans and writes arrays, then has zarr-python and xarray read them.
+// Plans and writes arrays, then has zarr-python, xarray and tensorstore read them.
 
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -12,6 +12,7 @@ import { obtainPython } from "../../scripts/toolchain.mjs";
 import { openAt, readFixture, STORES, storeOf, writeStore } from "../support/fixtures.mjs";
 import { BYTES, bytesOf, PACKED, seeded, vector } from "../support/helpers.mjs";
 import { RandomArray } from "../support/random-arrays.mjs";
+import { randomCompression } from "../support/random-compression.mjs";
 
 register(zarr.registry);
 const folder = mkdtempSync(join(tmpdir(), "round-trip-"));
@@ -159,6 +160,32 @@ for (const [turn, compressor] of COMPRESSORS.entries()) {
 		);
 	}
 	await saveValues(`shards-${turn}`, array);
+}
+
+async function writeWhole(name, data, codecs) {
+	const dtype = data.constructor.name.replace(/Big|Array/g, "").toLowerCase();
+	const layout = { shape: [data.length], chunkShape: [data.length], fillValue: 0 };
+	await write(await zarr.create(storeNamed(name), { ...layout, dtype, codecs }), null, data);
+	writeFileSync(join(folder, `${name}.bin`), bytesOf(data));
+}
+
+for (let run = 0; run < 150; run++) {
+	const { data, codec } = randomCompression(random);
+	// tensorstore reads those that the core specification has.
+	const kind = codec.name.startsWith("numcodecs.") ? "compressed" : "standard";
+	await writeWhole(`${kind}-${run}`, data, [BYTES, codec]);
+}
+
+for (const [source, data] of Object.entries(SOURCES).filter(([name]) => name !== "bytes")) {
+	for (const [turn, configuration] of [
+		{},
+		{ level: 2, mode_spec: "classic", delta_spec: "try_lookback" },
+		{ delta_spec: "try_consecutive", delta_encoding_order: 2, equal_pages_up_to: 64 },
+	].entries()) {
+		await writeWhole(`pcodec-${source}-${turn}`, data, [
+			{ name: "numcodecs.pcodec", configuration },
+		]);
+	}
 }
 
 run(obtainPython() ?? fail("Install micromamba, or Python 3.12 or later"), [
