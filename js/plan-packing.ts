@@ -46,8 +46,10 @@ export interface Packing<D extends DataType = DataType> {
 	codecs: CodecMetadata[];
 	fillValue: ScalarOf<D>;
 	storedType: DataType;
-	/** No value of the source's type in the range comes back further from itself than this. */
+	/** No value of the source's type in `range` comes back further from itself than this. */
 	maxError: number;
+	/** The values that can be written. It holds the source's range. */
+	range: { min: ScalarOf<D>; max: ScalarOf<D> };
 	/** Present if zarrita alone would round `fillValue` when it opens the array. */
 	requires?: "withScaleOffset";
 }
@@ -66,10 +68,13 @@ function readGoal(goal: unknown): Record<string, unknown> {
 
 /** `JSON.stringify` would turn NaN into null, and throw on a bigint. */
 function toJSON(this: Packing): object {
-	const number = Number(this.fillValue);
-	const isHeld =
-		typeof this.fillValue === "bigint" ? Number.isSafeInteger(number) : !Number.isNaN(number);
-	return { ...this, fillValue: isHeld ? number : String(this.fillValue) };
+	function spelled(value: Scalar) {
+		const number = Number(value);
+		const isHeld = typeof value === "bigint" ? Number.isSafeInteger(number) : !Number.isNaN(number);
+		return isHeld ? number : String(value);
+	}
+	const range = { min: spelled(this.range.min), max: spelled(this.range.max) };
+	return { ...this, fillValue: spelled(this.fillValue), range };
 }
 
 function readSource(source: unknown): [dataType: unknown, bounds: unknown] {

@@ -83,11 +83,12 @@ export interface Planned {
 	fillValue: Scalar;
 	storedType: DataType;
 	maxError: number;
+	range: { min: Scalar; max: Scalar };
 }
 
 export function readPlanned(
-	tuple: [DataType, Scalar, DataType, number, Planned["codecs"]],
+	tuple: [DataType, Scalar, DataType, number, Scalar, Scalar, Planned["codecs"]],
 ): Planned {
-	const [dataType, fillValue, storedType, maxError, codecs] = tuple;
-	return { codecs, dataType, fillValue, storedType, maxError };
+	const [dataType, fillValue, storedType, maxError, min, max, codecs] = tuple;
+	return { codecs, dataType, fillValue, storedType, maxError, range: { min, max } };
 }

@@ -25,18 +25,26 @@ pub struct Packing<J> {
     pub stored_type: DataType,
     pub fill: Scalar,
     pub max_error: f64,
+    /// Every value in it comes back within `max_error`. It holds the given range.
+    pub range: (Scalar, Scalar),
 }
 
 impl<J: Json> Packing<J> {
     pub fn plan(extent: &Extent, goal: Goal, convention: Convention) -> Result<Self> {
-        let in_type = |stored_type| Self::in_type(extent, stored_type, goal, convention);
         let bound = match goal {
-            Goal::StoredType(stored_type) => return in_type(stored_type),
+            Goal::StoredType(stored_type) => {
+                return Self::in_type(extent, stored_type, goal, convention);
+            }
             Goal::MaxError(bound) | Goal::Coarsest(bound) => bound,
         };
         let mut best = (f64::INFINITY, DataType::UINT32);
-        for &stored_type in &UNSIGNED[..3] {
-            match in_type(stored_type) {
+        let unsigned = UNSIGNED.into_iter().take(3).map(|stored_type| (stored_type, goal));
+        // Where the floats' own rounding is most of the error, a smaller scale may round less, and
+        // so do codes around zero.
+        let last = [(DataType::UINT32, Goal::Coarsest(bound)), (DataType::INT32, goal)];
+        let last = last.into_iter().filter(|_| !extent.data_type.is_integer());
+        for (stored_type, goal) in unsigned.chain(last) {
+            match Self::in_type(extent, stored_type, goal, convention) {
                 Ok(packing) if packing.max_error <= bound => return Ok(packing),
                 Ok(packing) if packing.max_error < best.0 => {
                     best = (packing.max_error, stored_type);
@@ -69,13 +77,13 @@ impl<J: Json> Packing<J> {
         let (min, max) = extent.bounds();
         let scaling = Scaling::new(extent, stored_type, convention);
         let scaled = || scaling.as_ref()?.plan(goal);
-        let exact = |codecs| (codecs, 0.0);
+        let exact = |codecs| (codecs, 0.0, None);
         let planned = match convention {
             Convention::Cf => scaled(),
             _ if data_type.is_integer() => lossless::integers(extent, stored_type).map(exact),
             _ => lossless::floats(extent, stored_type).map(exact).or_else(scaled),
         };
-        let Some((codecs, max_error)) = planned else {
+        let Some((codecs, max_error, widened)) = planned else {
             let holds_all = |wide: &DataType| lossless::integers::<J>(extent, *wide).is_some();
             let advice = match UNSIGNED.into_iter().find(holds_all) {
                 _ if convention == Convention::Cf => "CF stores integers of 8 to 32 bits and \
@@ -97,6 +105,9 @@ impl<J: Json> Packing<J> {
             _ if extent.may_hold_nan() => (data_type, Value::Float(f64::NAN)),
             _ => (data_type, min),
         };
-        Ok(Self { codecs, array_type, stored_type, fill: array_type.to_scalar(fill), max_error })
+        let given = (data_type.to_scalar(min), data_type.to_scalar(max));
+        let range = widened.map_or(given, |(min, max)| (Scalar::Number(min), Scalar::Number(max)));
+        let fill = array_type.to_scalar(fill);
+        Ok(Self { codecs, array_type, stored_type, fill, max_error, range })
     }
 }

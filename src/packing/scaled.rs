@@ -109,6 +109,16 @@ impl Range {
         (offset, self.held(scale))
     }
 
+    /// With a power of two for a step, and a multiple of it between zero and the range for an
+    /// offset, the cast is the only operation that rounds.
+    fn rounds_only_once(&self, offset: f64, step: f64) -> bool {
+        step == power_of_two(exponent_of(step))
+            && (0.0..=self.min).contains(&offset)
+            && (offset / step).floor() * step == offset
+            && self.format.spacing(self.max + step) <= step
+            && self.held(1.0 / step) * step == 1.0
+    }
+
     fn error_bound(&self, offset: f64, scale: f64, codes: &Codes) -> f64 {
         if self.min == self.max {
             return 0.0;
@@ -131,13 +141,13 @@ impl Range {
 
 /// The search for an offset and a scale that take one range to one stored type.
 pub struct Scaling {
-    /// The range in the type that the arithmetic runs in.
-    extent: Extent,
+    /// The type that the arithmetic runs in.
+    working: DataType,
     /// Whether the data is integers, which only CF scales.
     is_whole: bool,
     convention: Convention,
     codes: Codes,
-    /// As `extent`, and after the prescale.
+    /// Before and after the prescale.
     given: Range,
     range: Range,
     prescale: f64,
@@ -170,10 +180,8 @@ impl Scaling {
         }
         let prescaled = |end: f64| given.round(end * prescale, Rounding::NearestEven);
         let range = Range { min: prescaled(min), max: prescaled(max), ..given };
-        let seen = Some((Value::Float(min), Value::Float(max)));
-        let extent = Extent { data_type: working, seen };
         Some(Self {
-            extent,
+            working,
             is_whole: data_type.is_integer(),
             convention,
             codes,
@@ -187,8 +195,8 @@ impl Scaling {
         self.codes.nan
     }
 
-    /// The codecs and their error bound.
-    pub fn plan<J: Json>(&self, goal: Goal) -> Option<(J, f64)> {
+    /// The codecs, their error bound, and the range that it holds for if that is not just the given.
+    pub fn plan<J: Json>(&self, goal: Goal) -> Option<(J, f64, Option<(f64, f64)>)> {
         let (Range { min, max, .. }, is_whole) = (self.range, self.is_whole);
         let chosen = match goal {
             // Up to this error, integers have nothing to gain from another step than 1.
@@ -208,7 +216,38 @@ impl Scaling {
             _ => None,
         });
         let chosen = chosen.or_else(|| self.finest::<J>())?;
-        Some((self.codecs(chosen), chosen.error))
+        let has_room = chosen.error > 0.0 && !is_whole && self.prescale == 1.0;
+        Some((self.codecs(chosen), chosen.error, has_room.then(|| self.widest::<J>(chosen))))
+    }
+
+    /// Moves each end of the range out towards the last code, for as long as the bound holds.
+    fn widest<J: Json>(&self, choice: Choice) -> (f64, f64) {
+        let Choice { offset, scale, error } = choice;
+        let is_bounded = |range: Range| {
+            let is_exact = range.rounds_only_once(offset, 1.0 / scale);
+            range.error_bound(offset, scale, &self.codes) <= error
+                || (is_exact && self.codes.stored_type.is_integer() && 0.5 / scale <= error)
+        };
+        let reach = self.codes.top / scale;
+        let lowest = if self.codes.is_centred { offset - reach } else { offset };
+        let mut range = self.range;
+        for (mut good, mut bad) in [(range.min, lowest), (range.max, offset + reach)] {
+            let mut wider = range;
+            for turn in 0..BISECTIONS {
+                let end = if turn == 0 { bad } else { good / 2.0 + bad / 2.0 };
+                let held = range.round(end, Rounding::NearestEven);
+                let tried = Range { min: range.min.min(held), max: range.max.max(held), ..range };
+                if held.is_finite() && is_bounded(tried) {
+                    (good, wider) = (end, tried);
+                } else {
+                    bad = end;
+                }
+            }
+            if self.round_trip::<J>(choice, wider).is_some() {
+                range = wider;
+            }
+        }
+        (range.min, range.max)
     }
 
     fn codecs<J: Json>(&self, Choice { offset, scale, .. }: Choice) -> J {
@@ -226,13 +265,20 @@ impl Scaling {
 
     /// The choice, if the whole range survives it, and a single value does so exactly.
     fn checked<J: Json>(&self, choice: Choice) -> Option<Choice> {
+        let Range { min, max, .. } = self.given;
+        let back = self.round_trip::<J>(choice, self.given)?;
+        (min < max || back == (Value::Float(min), Value::Float(max))).then_some(choice)
+    }
+
+    /// What the ends of a range come back as, if all of it can be stored.
+    fn round_trip<J: Json>(&self, choice: Choice, range: Range) -> Option<(Value, Value)> {
         // Our CF encoder finds a code for a value that rounds past the last one. Others do not.
-        let last_code = (self.range.max - choice.offset) * choice.scale;
+        let last_code = (range.max - choice.offset) * choice.scale;
         if self.convention == Convention::Cf && last_code > self.codes.top + 0.49 {
             return None;
         }
-        let back = self.extent.round_trip(&self.codecs::<J>(choice))?;
-        (self.given.min < self.given.max || back == self.extent.bounds()).then_some(choice)
+        let seen = Some((Value::Float(range.min), Value::Float(range.max)));
+        Extent { data_type: self.working, seen }.round_trip(&self.codecs::<J>(choice))
     }
 
     /// An offset and a scale, with their bound for the values of `range`.
@@ -273,22 +319,23 @@ impl Scaling {
             return Some(choice);
         }
         let tight = self.coarsest::<J>(bound, 0.0, if is_constant { room } else { 0.0 })?;
-        let roomy = self.coarsest::<J>(bound, room, room);
-        roomy.filter(|roomy| roomy.scale <= 1.01 * tight.scale).or(Some(tight))
+        let mut rooms = [room, (room / 4.0).floor(), (room / 16.0).floor()].into_iter();
+        let is_cheap = |roomy: &Choice| roomy.scale <= 1.01 * tight.scale;
+        rooms
+            .find_map(|room| self.coarsest::<J>(bound, room, room).filter(is_cheap))
+            .or(Some(tight))
     }
 
     /// A step of exactly twice the bound, which keeps round data on round codes, where it compresses
-    /// best. With a power of two for a step, and a multiple of it between zero and the range for an
-    /// offset, the cast is the only operation that rounds.
+    /// best. It has no room below zero, so CF, which is what growing datasets use, does without.
     fn without_rounding<J: Json>(&self, bound: f64, room: f64) -> Option<Choice> {
-        let (Range { format, min, max }, step) = (self.range, 2.0 * bound);
-        let is_exact = step == power_of_two(exponent_of(step))
-            && min >= 0.0
-            && format.spacing(max + step) <= step
-            && self.range.held(1.0 / step) * step == 1.0
-            && self.prescale == 1.0;
-        let offset = ((min / step).floor() - room).max(0.0) * step;
-        is_exact.then(|| self.checked::<J>(Choice { offset, scale: 1.0 / step, error: bound }))?
+        let step = 2.0 * bound;
+        let lowest = (self.range.min / step).floor() - room;
+        let offset = lowest.max(0.0) * step;
+        let is_cramped = self.convention == Convention::Cf && lowest < -0.75 * room;
+        let is_exact = self.range.rounds_only_once(offset, step) && self.prescale == 1.0;
+        let choice = Choice { offset, scale: 1.0 / step, error: bound };
+        (is_exact && !is_cramped).then(|| self.checked::<J>(choice))?
     }
 
     /// Bisects for the step, with a bound that also covers this many codes below and above the range.

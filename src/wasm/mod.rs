@@ -225,12 +225,12 @@ pub fn scan_block(spelling: &JsValue, bounds: &JsValue, count: usize) -> Result<
     Ok(ends(data_type, extent.seen))
 }
 
-/// `[dataType, fillValue, storedType, maxError, codecs]`.
+/// `[dataType, fillValue, storedType, maxError, min, max, codecs]`.
 #[wasm_bindgen(js_name = planBounds)]
 pub fn plan_bounds(spelling: &JsValue, bounds: &JsValue, goal: &JsValue) -> Result<JsValue> {
     let (goal, convention) = Goal::read(goal)?;
-    let Packing { codecs, array_type, stored_type, fill, max_error } =
+    let Packing { codecs, array_type, stored_type, fill, max_error, range } =
         Packing::plan(&extent(spelling, bounds)?, goal, convention)?;
-    Ok(tuple(&[name(array_type), Field::Scalar(fill), name(stored_type), number(max_error)])
-        .and(codecs))
+    let [fill, min, max] = [fill, range.0, range.1].map(Field::Scalar);
+    Ok(tuple(&[name(array_type), fill, name(stored_type), number(max_error), min, max]).and(codecs))
 }

@@ -361,3 +361,48 @@ test("a plan spreads into zarr.create, also after JSON or a clone", async () => 
 		}
 	}
 });
+
+test("every value in a plan's range keeps the guarantee", () => {
+	const check = (values, bits, isBinary, convention, prefer) => {
+		const share = (values[1] / 2 - values[0] / 2 || 1) * 2 ** -bits;
+		const maxError = isBinary ? 2 ** Math.round(Math.log2(share)) : share;
+		let plan;
+		try {
+			plan = planPacking(values, { maxError, convention, prefer });
+		} catch (error) {
+			return failure("invalid_input")(error);
+		}
+		const { min, max } = plan.range;
+		assert.ok(min <= values[0] && values[1] <= max);
+		if (convention === "cf") assertCfKeepsPromise(plan, spread(Float64Array, min, max, 300));
+		else assertKeepsPromise(plan, spread(values.constructor, min, max, 300));
+	};
+	const bits = fc.integer({ min: -30, max: 300 }).map((tenths) => tenths / 10);
+	const choices = [fc.constantFrom("codecs", "cf"), fc.constantFrom("size", "precision")];
+	fc.assert(fc.property(FLOATS, bits, fc.boolean(), ...choices, check), RUNS);
+	assert.deepEqual(planPacking(BigInt64Array.of(-5n, 5n), { maxError: 0 }).range, {
+		min: -5n,
+		max: 5n,
+	});
+});
+
+test("a CF plan for size has a range that is wider on both sides", () => {
+	for (const [min, max, maxError] of [
+		[200, 330, 0.005],
+		[0, 100, 0.5],
+		[0, 300, 0.25],
+		[-40, -3, 0.125],
+	]) {
+		const goal = { maxError, convention: "cf", prefer: "size" };
+		const { range } = planPacking({ dataType: "float32", min, max }, goal);
+		const room = (max - min) / 10;
+		assert.ok(range.min < min - room && range.max > max + room, JSON.stringify(range));
+	}
+});
+
+test("a bound that only codes around zero can meet is met", () => {
+	const data = spread(Float32Array, 0, 20195, 5000);
+	const plan = planPacking(data, { maxError: 0.003 });
+	assert.equal(plan.storedType, "int32");
+	assertKeepsPromise(plan, data);
+});
