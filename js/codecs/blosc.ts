@@ -15,6 +15,8 @@ const [BYTE_SHUFFLED, UNCOMPRESSED, BIT_SHUFFLED, RESERVED, UNSPLIT] = [1, 2, 4,
 /** By the top three bits of the flags. The gaps are blosclz and snappy. */
 const FORMATS = [undefined, "lz4", undefined, "zlib", "zstd"] as const;
 
+export const bloscFormat = (frame: Uint8Array) => FORMATS[(frame[2] as number) >> 5];
+
 function readBlocks(
 	bytes: Uint8Array,
 	length: number,
@@ -69,7 +71,7 @@ function readFrame(bytes: Uint8Array, room: Room, wanted?: Wanted): Frame {
 	const frame = bytes.subarray(0, storedLength);
 	const body = frame.subarray(HEADER_LENGTH);
 	if (isPlain) return { format: "none", length, body };
-	const format = FORMATS[flags >> 5];
+	const format = bloscFormat(frame);
 	const blocks = readBlocks(frame, length, size, !(flags & UNSPLIT), wanted);
 	const byBits = flags & BIT_SHUFFLED ? "unshuffleBits" : undefined;
 	const unshuffle = flags & BYTE_SHUFFLED && size > 1 ? "unshuffleBytes" : byBits;
@@ -94,7 +96,7 @@ export async function bloscParts(
 	if (view.getUint32(4, true) !== length || stored > 2 * length || blockLength < 64) return;
 	if (flags & UNCOMPRESSED)
 		return { length: stored, spans: plainSpans(wanted, length, HEADER_LENGTH) };
-	const format = FORMATS[flags >> 5];
+	const format = bloscFormat(head);
 	if (!format || !(await loadDecoder(format))) return;
 	const isWanted = wanted(blockLength);
 	// Threads store their blocks in the order in which they finish.

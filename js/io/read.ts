@@ -1,7 +1,7 @@
 /** `read`: from stored bytes straight into the caller's buffer. */
 
 import type { Signal } from "../base/abort.ts";
-import { bytesOf, elementCount, stridesOf } from "../base/arrays.ts";
+import { bytesOf, className, elementCount, stridesOf } from "../base/arrays.ts";
 import { type ElementType, isNumeric, isVariable } from "../base/data-types.ts";
 import { CodecError, reading, refuseInput } from "../base/errors.ts";
 import type { Chunk, DataType, NumericArray } from "../base/types.ts";
@@ -136,10 +136,12 @@ export async function readSelection(
 			? (result.data as Elements)
 			: bytesOf(result.data as NumericArray, "out");
 	}
+	const isShared = className(Object(result.data).buffer) === "SharedArrayBuffer";
 	const sinkFor: SinkFor = (piece) => ({
 		dataType,
 		keepsCodes,
 		tally,
+		isShared,
 		cells: () => ({ data: resultElements(), window: callerWindow(piece, strides) }),
 	});
 	if (array.from instanceof StoredArray) {

@@ -28,6 +28,8 @@ export interface Sink extends ResultForm {
 	tally: Tally | undefined;
 	/** Asked for once the chunk is decompressed. It throws if the result is not wanted any more. */
 	cells(): Cells;
+	/** Whether `cells` are in a `SharedArrayBuffer`. */
+	isShared?: boolean;
 	/** Takes a buffer with just the results, in place of a copy to `cells`. */
 	adopt?(results: Uint8Array): void;
 }

@@ -6,13 +6,26 @@ import type { Pipeline } from "../pipeline/pipeline.ts";
 import { type Member, memberFor, type WorkerLike, workerFailure } from "./member.ts";
 import type { Batch, ItemResult, Outcome } from "./messages.ts";
 
-/** In bytes to decompress or compress. Less is done sooner than a message is answered. */
-const LEAST_WORK = 96 * 1024;
-const BATCH_WORK = 512 * 1024;
+/** In bytes that zstd decompresses. Less is done sooner than a message is answered. */
+const LEAST_WORK = 64 * 1024;
+const PARCEL_WORK = 512 * 1024;
+const MOST_PARCELS = 8;
+
+/** Jobs that wait for a worker. */
+interface Parcel {
+	/** Neighbours of one call travel together, and any of their `send`s takes all their jobs. */
+	call: object;
+	jobs: unknown[];
+	send(jobs: unknown[]): Promise<unknown[]>;
+	resolve(givenBack: unknown[]): void;
+	reject(error: unknown): void;
+}
 
 export class Crew {
 	closed: CodecError | undefined;
 	#members: Member[] = [];
+	readonly #queue: Parcel[] = [];
+	#sending = 0;
 	/** Until then even small work is sent, so that a worker that cannot start is found at once. */
 	#hasAnswered = false;
 	/** Those that a worker has given back, for a codec that only this thread's registry has. */
@@ -45,41 +58,64 @@ export class Crew {
 		return outcome;
 	}
 
-	/** Throws a worker's error, or says whether the item is done. */
-	isDone(pipeline: Pipeline, { error }: ItemResult): boolean {
-		if (!error) return true;
-		const { code, message, ...details } = error;
-		if (code !== "invalid_config" && code !== "wasm_unavailable")
-			throw new CodecError(code, message, details);
-		this.#declined.add(pipeline);
-		return false;
+	/** Whether a worker lacked a codec. If so, that array stays on this thread from now on. */
+	declines(pipeline: Pipeline, { error }: ItemResult): boolean {
+		const isLacking = error?.code === "invalid_config" || error?.code === "wasm_unavailable";
+		if (isLacking) this.#declined.add(pipeline);
+		return isLacking;
 	}
 
 	/**
-	 * Sends jobs in batches, enough at a time to keep the workers busy. Resolves to the jobs that are
-	 * left: those not worth a message, and those that `send` gives back.
+	 * Each worker has one message to work on and one to follow. What queues up meanwhile goes in few
+	 * messages, since one costs both threads as much as a small chunk does.
 	 */
+	#dispatch(): void {
+		const queue = this.#queue;
+		for (let first = queue[0]; first && this.#sending < 2 * this.size; first = queue[0]) {
+			const most = Math.min(MOST_PARCELS, Math.ceil(queue.length / this.size));
+			let count = 1;
+			while (count < most && queue[count]?.call === first.call) count++;
+			this.#send(first, queue.splice(0, count));
+		}
+	}
+
+	async #send({ send }: Parcel, parcels: Parcel[]): Promise<void> {
+		this.#sending++;
+		try {
+			const back = new Set(await send(parcels.flatMap(({ jobs }) => jobs)));
+			for (const { jobs, resolve } of parcels) resolve(jobs.filter((job) => back.has(job)));
+		} catch (error) {
+			for (const { reject } of parcels) reject(error);
+		}
+		this.#sending--;
+		this.#dispatch();
+	}
+
+	/** Resolves to the jobs that are left: those not worth a message, or that `send` gives back. */
 	async share<Job>(
 		pipeline: Pipeline,
+		call: object,
 		jobs: Job[],
 		workOf: (job: Job) => number,
 		send: (batch: Job[]) => Promise<Job[]>,
 	): Promise<Job[]> {
 		if (!this.closed && (pipeline.needsRegistry || this.#declined.has(pipeline))) return jobs;
-		const left: Job[] = [];
-		let next = 0;
-		const lane = async () => {
-			while (next < jobs.length) {
-				const start = next;
-				let work = 0;
-				while (next < jobs.length && work < BATCH_WORK) work += workOf(jobs[next++] as Job);
-				const batch = jobs.slice(start, next);
-				const isSmall = work < LEAST_WORK && this.#hasAnswered && !this.closed;
-				for (const job of isSmall ? batch : await send(batch)) left.push(job);
-			}
-		};
-		await Promise.all(Array.from({ length: Math.min(jobs.length, 2 * this.size) }, lane));
-		return left;
+		const left: (Job[] | Promise<unknown[]>)[] = [];
+		for (let next = 0; next < jobs.length; ) {
+			let [start, work] = [next, 0];
+			while (next < jobs.length && work < PARCEL_WORK) work += workOf(jobs[next++] as Job);
+			const own = jobs.slice(start, next);
+			const isSmall = work < LEAST_WORK && this.#hasAnswered && !this.closed;
+			left.push(
+				isSmall
+					? own
+					: new Promise((resolve, reject) =>
+							this.#queue.push({ call, jobs: own, send, resolve, reject }),
+						),
+			);
+		}
+		this.#dispatch();
+		return (await Promise.all(left)).flat() as Job[];
 	}
 
 	async close(): Promise<void> {

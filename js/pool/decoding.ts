@@ -1,10 +1,12 @@
 /** Decoding chunks in workers. */
 
-import { className, elementCount } from "../base/arrays.ts";
+import { elementCount } from "../base/arrays.ts";
 import { isVariable, sizeOf } from "../base/data-types.ts";
+import { CodecError } from "../base/errors.ts";
 import { allocate, reclaimed, recycle } from "../base/recycle.ts";
 import { type Cells, cellCount, copyCells, denseWindow } from "../base/window.ts";
-import { blosc } from "../codecs/blosc.ts";
+import { blosc, bloscFormat } from "../codecs/blosc.ts";
+import { lz4 } from "../codecs/lz4.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { type Crew, roomFor } from "./crew.ts";
 import { CLOSED, type DecodeItem, type ItemResult, WRITING } from "./messages.ts";
@@ -13,21 +15,29 @@ import type { DecodeJob } from "./service.ts";
 /** A typical block of blosc's. */
 const BLOCK = 256 * 1024;
 
-/** The job's cells in the caller's array, if a worker can reach them. */
-function sharedCells({ sink }: DecodeJob): Cells<Uint8Array> | undefined {
-	const cells = sink.adopt ? undefined : (sink.cells() as Cells<Uint8Array>);
-	return className(cells?.data.buffer) === "SharedArrayBuffer" ? cells : undefined;
-}
+/** Rough times, in those that zstd or zlib takes for one byte. */
+const COSTS = { byteOfFastCodec: 0.17, unpackedCell: 0.7, byteBetweenThreads: 0.17 };
 
-/** About the bytes that this thread would go through, less those that it copies for a worker. */
-function workOf(pipeline: Pipeline, { stored, window }: DecodeJob): number {
+/** About what a worker would save this thread, less the copying that it would cause. */
+function workOf(pipeline: Pipeline, { stored, window, sink }: DecodeJob): number {
 	const { steps, chunkShape, storedType } = pipeline.layout;
-	const length = elementCount(chunkShape) * sizeOf(storedType);
-	// Unpacking alone is as fast as the copy.
 	if (steps.length === 0) return 0;
-	if (steps.at(-1)?.codec !== blosc.name || length <= BLOCK) return length;
-	const blocks = pipeline.wantedBy([window])(BLOCK);
-	return Math.max(0, BLOCK * blocks.reduce((sum, isWanted) => sum + isWanted) - stored.length / 4);
+	const isBlosc = steps.at(-1)?.codec === blosc.name;
+	const isFast = steps.at(-1)?.codec === lz4.name || (isBlosc && bloscFormat(stored) !== "zlib");
+	let length = elementCount(chunkShape) * sizeOf(storedType);
+	if (isBlosc && length > BLOCK) {
+		length =
+			BLOCK *
+			pipeline
+				.wantedBy([window])(BLOCK)
+				.reduce((sum, isWanted) => sum + isWanted);
+	}
+	const cells = cellCount(window);
+	const staysThere = sink.isShared || sink.adopt;
+	const moved = stored.length + (staysThere ? 0 : cells * Math.min(4, sizeOf(sink.dataType)));
+	const unpacking = staysThere && !sink.keepsCodes ? cells * COSTS.unpackedCell : 0;
+	const decompressing = length * (isFast ? COSTS.byteOfFastCodec : 1);
+	return Math.max(0, decompressing + unpacking - moved * COSTS.byteBetweenThreads);
 }
 
 /** Where a job's results are. `own` is the position of their buffer, if the sink is to keep that. */
@@ -83,7 +93,7 @@ async function send<Job extends DecodeJob>(crew: Crew, pipeline: Pipeline, given
 	// Once the caller has failed, only the chunks that others wait for are left.
 	const jobs = given.filter((job) => {
 		try {
-			return targets.push(sharedCells(job));
+			return targets.push(job.sink.isShared ? (job.sink.cells() as Cells<Uint8Array>) : undefined);
 		} catch (error) {
 			return job.reject(error);
 		}
@@ -104,7 +114,8 @@ async function send<Job extends DecodeJob>(crew: Crew, pipeline: Pipeline, given
 	const left = jobs.filter((job, at) => {
 		const result = outcome.results[at] as ItemResult;
 		try {
-			if (!crew.isDone(pipeline, result)) return true;
+			if (crew.declines(pipeline, result)) return true;
+			if (result.error) throw new CodecError(result.error.code, result.error.message, result.error);
 			finish(sent[at] as Sent, outcome.buffers);
 			if (result.stats) job.sink.tally?.add(result.stats);
 			job.resolve();
@@ -122,11 +133,12 @@ export async function decodeInCrew<Job extends DecodeJob>(
 	pipeline: Pipeline,
 	jobs: Job[],
 ) {
-	if (isVariable(pipeline.layout.storedType)) return jobs;
+	const [first] = jobs;
+	if (!first || isVariable(pipeline.layout.storedType)) return jobs;
 	const sendOrReject = (batch: Job[]) =>
 		send(crew, pipeline, batch).catch((error) => {
 			for (const job of batch) job.reject(error);
 			return [];
 		});
-	return crew.share(pipeline, jobs, (job) => workOf(pipeline, job), sendOrReject);
+	return crew.share(pipeline, first.caller, jobs, (job) => workOf(pipeline, job), sendOrReject);
 }

@@ -31,7 +31,9 @@ async function send(crew: Crew, job: Writing, chunks: ChunkToPack[]): Promise<Ch
 	recycle(reclaimed(buffers[0] as ArrayBuffer));
 	return chunks.filter((chunk, at) => {
 		chunk.bytes = results[at]?.packed;
-		return !crew.isDone(job.pipeline, results[at] as ItemResult);
+		crew.declines(job.pipeline, results[at] as ItemResult);
+		// One that failed fails here again, and so gives its own error and not its batch's.
+		return !chunk.bytes;
 	});
 }
 
@@ -43,6 +45,7 @@ export async function packInCrew(crew: Crew, job: Writing, chunks: ChunkToPack[]
 		job,
 		await crew.share(
 			job.pipeline,
+			job,
 			chunks,
 			() => work,
 			(batch) => send(crew, job, batch),

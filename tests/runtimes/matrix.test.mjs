@@ -26,10 +26,8 @@ const expectedChunk = [...expected.slice(0, 36), ...expected.slice(44, 80)];
 
 const { ocean: _, ...rainfall } = XARRAY;
 const stores = { codecs: fixture, legacy: STORES["v2 filter, float32"], ...rainfall };
-/** Uncompressed, blosc-lz4, zlib, gzip, and zstd in shards; and their number of stored chunks. */
+/** Uncompressed, blosc-lz4, zlib, gzip, and zstd in shards. */
 const PACKED = ["codecs", "v2", "v2-unconsolidated", "v3-unconsolidated", "v3-sharded"];
-const PACKED_CHUNKS =
-	[...store.keys()].filter((key) => key.startsWith("/c/")).length + 2 * (15 + 11);
 
 /** Asserts that each named store read as in Python, but for those that must fail with `code`. */
 function assertRead(results, names, failing = [], code = "wasm_unavailable") {
@@ -47,7 +45,7 @@ function assertRead(results, names, failing = [], code = "wasm_unavailable") {
 
 function assertPooled({ get, read, ...counts }) {
 	for (const results of [get, read]) assertRead(results, PACKED);
-	assert.deepEqual(counts, { decoded: 2 * PACKED_CHUNKS, declined: 0 });
+	assert.deepEqual(counts, { decoded: 2 * PACKED.length, declined: 0 });
 }
 
 function assertAloneAndPooled({ alone, pool, ...error }) {

@@ -147,7 +147,7 @@ test("zarr-layer", { skip }, async (t) => {
 			const pool = createPool(() => Object.assign(new Worker("worker.js"), { onmessage }));`;
 		const code = pool + listening(ZARR_LAYER).replace("{ cf:", "{ pool, cf:");
 		await build(code, ZARR_LAYER_PROBE, ["worker.js"]);
-		assert.ok((await assertZarrLayerShows("v3-sharded")).decoded >= 11);
+		assert.ok((await assertZarrLayerShows("v3-sharded")).decoded > 0);
 	});
 
 	await t.test("hides true zeros without nanFill, which is why the recipe has it", async () => {

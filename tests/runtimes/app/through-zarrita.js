@@ -50,20 +50,28 @@ export async function withFallbacks() {
 	};
 }
 
-/** `declined` counts the chunks that the workers handed back to this thread. */
+/**
+ * Counts the stores that workers decoded a chunk of, and the chunks that they handed back. Each
+ * store has a new pool, since one that is known to work is sent nothing so small.
+ */
 export async function withPool(makeWorker) {
-	const counts = { decoded: 0, declined: 0 };
-	const count = ({ outcome }) => outcome && counts[outcome.buffers ? "decoded" : "declined"]++;
-	const pool = createPool(() => {
-		const worker = makeWorker();
-		if (worker.on) worker.on("message", count);
-		else worker.addEventListener("message", ({ data }) => count(data));
-		return worker;
-	}, 2);
-	const results = {
-		get: await readEach(PACKED, { cf: true, pool }),
-		read: await readEach(PACKED, { cf: true }, (array) => read(array, null, { pool, stats: true })),
-	};
-	await pool.close();
-	return { ...results, ...counts };
+	const results = { get: {}, read: {}, decoded: 0, declined: 0 };
+	for (const [way, name] of ["get", "read"].flatMap((each) =>
+		PACKED.map((store) => [each, store]),
+	)) {
+		const answers = [];
+		const note = ({ outcome }) => answers.push(...(outcome?.results ?? []));
+		const pool = createPool(() => {
+			const worker = makeWorker();
+			if (worker.on) worker.on("message", note);
+			else worker.addEventListener("message", ({ data }) => note(data));
+			return worker;
+		}, 2);
+		const get = way === "get" ? zarr.get : (array) => read(array, null, { stats: true });
+		Object.assign(results[way], await readEach([name], { cf: true, pool }, get));
+		await pool.close();
+		results.decoded += Number(answers.length > 0);
+		results.declined += answers.filter(({ error }) => error).length;
+	}
+	return results;
 }
