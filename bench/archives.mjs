@@ -120,9 +120,16 @@ const PACKINGS = {
 	},
 };
 
-/** @param {Archive} archive */
-export function documentOf({ shape, chunks, shards, packing, compressor }) {
-	const inner = [...PACKINGS[packing].codecs, BYTES, ...COMPRESSORS[compressor].codecs];
+/**
+ * @param {Archive} archive
+ * @param {import("zarrita").CodecMetadata[]} last The codecs after the packing and `bytes`.
+ */
+export function documentOf(
+	{ shape, chunks, shards, packing, compressor },
+	last = COMPRESSORS[compressor].codecs,
+) {
+	const serializer = last[0]?.name === "numcodecs.pcodec" ? [] : [BYTES];
+	const inner = [...PACKINGS[packing].codecs, ...serializer, ...last];
 	const sharding = { chunk_shape: chunks, codecs: inner, index_codecs: [BYTES] };
 	const document = {
 		zarr_format: 3,

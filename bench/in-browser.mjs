@@ -1,8 +1,11 @@
 // Measures one case a page: each load takes the next from the server, and reports the last.
 
+import { getWorker } from "@fideus-labs/fizarrita";
+import { WorkerPool } from "@fideus-labs/worker-pool";
 import { measure } from "./measure.mjs";
 
 let busy = 0;
+const peerOptions = { pool: new WorkerPool(2), workerUrl: "peer.js", useSharedArrayBuffer: true };
 
 /**
  * A page has no clock of its own work. A task and the microtasks that it starts have ended by the
@@ -24,6 +27,7 @@ const threads = {
 		);
 		return worker;
 	},
+	peerGet: (array, selection) => getWorker(array, selection, peerOptions),
 	busyDuring: (work) =>
 		new Promise((resolve) => {
 			const { port1, port2 } = new MessageChannel();

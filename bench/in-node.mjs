@@ -4,6 +4,7 @@ import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
 import { measure } from "./measure.mjs";
 import { measureScale } from "./scale.mjs";
+import { measureSizes } from "./sizes.mjs";
 import { measureVisit } from "./visits.mjs";
 
 /** @type {import("./pool.mjs").Threads} */
@@ -20,7 +21,7 @@ const threads = {
 };
 
 const given = JSON.parse(process.argv[2]);
-const ONLY_IN_NODE = { scale: measureScale, visit: measureVisit };
+const ONLY_IN_NODE = { scale: measureScale, sizes: measureSizes, visit: measureVisit };
 console.log(
 	JSON.stringify(await (Reflect.get(ONLY_IN_NODE, given.kind) ?? measure)(given, threads)),
 );

@@ -2,12 +2,12 @@
 
 import { measureChunk } from "./chunks.mjs";
 import { measurePool } from "./pool.mjs";
-import { measureRead } from "./reads.mjs";
+import { measurePcodec, measureRead } from "./reads.mjs";
 import { measureWrite } from "./writes.mjs";
 
 /**
  * @typedef {object} Case
- * @property {"read" | "write" | "pool" | "chunk" | "scale" | "visit"} kind
+ * @property {"read" | "pcodec" | "sizes" | "write" | "pool" | "chunk" | "scale" | "visit"} kind
  * @property {string} [name]
  * @property {number} [side]
  * @property {number} [count]
@@ -15,7 +15,13 @@ import { measureWrite } from "./writes.mjs";
  * @property {string} [dataType]
  */
 
-const MEASURES = { read: measureRead, write: measureWrite, pool: measurePool, chunk: measureChunk };
+const MEASURES = {
+	read: measureRead,
+	pcodec: measurePcodec,
+	write: measureWrite,
+	pool: measurePool,
+	chunk: measureChunk,
+};
 
 /** @type {(given: Case, threads: import("./pool.mjs").Threads) => Promise<object>} */
 export const measure = (given, threads) => Reflect.get(MEASURES, given.kind)(given, threads);

@@ -1,8 +1,8 @@
 // Whole reads of compressed archives, each ending in float32, beside zarrita and a plain loop.
 
-import { read, register, withScaleOffset } from "zarr-scale-offset";
+import { read, register, withScaleOffset, write } from "zarr-scale-offset";
 import * as zarr from "zarrita";
-import { archive, OFFSET, SCALE } from "./archives.mjs";
+import { archive, documentOf, MemoryStore, OFFSET, SCALE } from "./archives.mjs";
 import { codesOf, LAND } from "./field.mjs";
 import { race } from "./race.mjs";
 
@@ -126,4 +126,21 @@ export async function measureRead(/** @type {{ name: string }} */ { name }) {
 	assertSame(`${name}: read`, (await contenders.read()).data, expected);
 	const stored = [...store.values()].reduce((sum, bytes) => sum + bytes.length, 0);
 	return { ...(await race(contenders, 1e6, 9, 60)), compression: codes.byteLength / stored };
+}
+
+/** Milliseconds to read the same array from zstd and from pcodec, which zarrita alone cannot. */
+export async function measurePcodec() {
+	register(zarr.registry);
+	const description = READS["Codecs, zstd"].archive;
+	const inZstd = await open(await archive(description));
+	const document = documentOf(description, [{ name: "numcodecs.pcodec", configuration: {} }]);
+	const inPcodec = await open(new MemoryStore([["/zarr.json", document]]));
+	const { data: out } = await read(inZstd);
+	await write(inPcodec, null, out);
+	assertSame("pcodec", (await read(inPcodec)).data, out);
+	const contenders = {
+		zstd: () => read(inZstd, null, { out }),
+		pcodec: () => read(inPcodec, null, { out }),
+	};
+	return race(contenders, 1e6, 9, 60);
 }

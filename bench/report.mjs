@@ -1,7 +1,7 @@
 // Lays measurements out as Markdown, and holds each against its target.
 
 import { SIZE_BUDGETS } from "./bundle-size.mjs";
-import { POOLED } from "./pool.mjs";
+import { PEER_TARGETS, POOLED } from "./pool.mjs";
 import { READS } from "./reads.mjs";
 import { VISITS } from "./visits.mjs";
 import { HEADLINE, WORKLOADS } from "./workloads.mjs";
@@ -108,36 +108,68 @@ export function readmeTable(results) {
 
 /** @param {Result[]} results */
 function writeTable(results) {
-	const rows = Object.entries(WRITES).map(([name, target]) => [
+	const rows = Object.entries(WRITES).map(([name, { targets }]) => [
 		name,
-		`${target}×`,
+		targets.map((target) => `${target}×`).join(" / "),
 		...results.map((result) => {
-			const { set, write, uncompressed } = one(result, { kind: "write", name });
-			const share = uncompressed
-				? `, ${(100 * (1 - uncompressed / write)).toFixed(0)}% compressing`
-				: "";
-			return `${atLeast(set / write, target)} (${digits(write)} ms${share})`;
+			const { set, write, pooled } = one(result, { kind: "write", name });
+			const [alone, withPool] = result.runtime === "Node 20" ? targets : [];
+			return `${atLeast(set / write, alone)} / ${atLeast(set / pooled, withPool)} (${digits(write)} ms)`;
 		}),
+		atMost(one(results[0], { kind: "write", name }).size, 1.05),
 	]);
-	return table(["Compressor", "Target", ...runtimes(results)], rows);
+	return table(["Compressor", "Target", ...runtimes(results), "Our bytes ÷ theirs"], rows);
+}
+
+/** @param {Result} result */
+function sizeTable(result) {
+	const grids = allOf(result, { kind: "sizes" });
+	const rows = grids.map(({ given, figures }) => [
+		`${given.name}`,
+		...Object.values(figures).map(times),
+	]);
+	const { zstd, pcodec } = one(result, { kind: "pcodec" });
+	const reading = `Reading the field takes ${digits(pcodec)} ms from pcodec, and ${digits(zstd)} ms from zstd.`;
+	return `${table(["Grid", ...Object.keys(grids[0].figures)], rows)}\n\n${reading}`;
 }
 
 /** @param {Result[]} results */
 function poolTable(results) {
-	/** @type {(name: string, what: string, figure: string, target: number) => string[]} */
-	const line = (name, what, figure, target) => [
-		`${name}: ${what}`,
-		`at most ${target}×`,
+	const rows = Object.keys(POOLED).map((name) => [
+		name,
 		...results.map((result) => {
-			const figures = one(result, { kind: "pool", name });
-			return atMost(figures[figure] / figures.alone, target);
+			const { alone, pooled, shared, busy } = one(result, { kind: "pool", name });
+			const isHeadline = name === "CF, zstd";
+			const limit = isHeadline && isChromium(result) ? 0.7 : 1.1;
+			const calling = isHeadline || name === "CF, shuffle + zlib" ? 0.15 : undefined;
+			const cells = [
+				atMost(pooled / alone, 1.1),
+				atMost(shared / alone, limit),
+				atMost(busy / alone, calling),
+			];
+			return cells.join(" / ");
 		}),
-	];
-	const rows = POOLED.flatMap((name) => [
-		line(name, "calling thread", "busy", 0.25),
-		line(name, "wall time", "pooled", 1),
 	]);
-	return table(["With two workers ÷ without", "Target", ...runtimes(results)], rows);
+	return table(["Read", ...runtimes(results)], rows);
+}
+
+/** @param {Result} result */
+function peerTable(result) {
+	const rows = Object.entries(PEER_TARGETS).map(([name, target]) => {
+		const { peer, alone, pooled, shared } = one(result, { kind: "pool", name });
+		return [
+			name,
+			`${digits(peer)} ms`,
+			times(peer / alone),
+			times(peer / pooled),
+			atLeast(peer / shared, target),
+			`${target}×`,
+		];
+	});
+	return table(
+		["Read", "fizarrita", "`read`", "With a pool", "And a shared `out`", "Target"],
+		rows,
+	);
 }
 
 /** @param {Result[]} results */
@@ -278,9 +310,20 @@ export function report(results, downloads, machine) {
 		`### The decoder's share, in ${results[0].runtime}`,
 		shareTable(results[0]),
 		"### `write`, times faster than `zarr.set`",
+		"Alone, and with two workers. The targets are for Node 20.",
 		writeTable(having("write")),
-		"### The pool",
+		"### Times smaller than the codes",
+		sizeTable(results[0]),
+		"### Reads with two workers ÷ without",
+		"The time with a plain `out`, at most 1.1×; that with a shared `out`, at most 1.1×, or 0.7× for " +
+			"CF in zstd in Chromium; and the calling thread's part of that, at most 0.15× for CF in zstd or zlib.",
 		poolTable(having("pool")),
+		...results
+			.filter(isChromium)
+			.flatMap((result) => [
+				`### Times faster than fizarrita, in ${result.runtime}`,
+				peerTable(result),
+			]),
 		"### What a page downloads for its first CF tile",
 		downloadTable(downloads),
 		"### Large groups and long series",

@@ -45,10 +45,12 @@ const EVERYWHERE = [
 const WITH_TARGETS = [
 	...EVERYWHERE,
 	...named("write", Object.keys(WRITES)),
-	...named("pool", POOLED),
+	...named("pool", Object.keys(POOLED)),
+	...named("pcodec", ["pcodec"]),
 ];
 const IN_NODE = [
 	...WITH_TARGETS,
+	...named("sizes", ["Field", "Precipitation"]),
 	...named("visit", Object.keys(VISITS)),
 	...named("chunk", Object.keys(WORKLOADS).slice(1), { side: 512 }),
 	...growing("opening a group", 1e4),
@@ -82,6 +84,12 @@ async function measureBrowser(browser, path) {
 		worker: "zarr-scale-offset/worker",
 	};
 	await build({ entryPoints, bundle: true, format: "esm", outdir: folder });
+	// fizarrita's worker speaks to the codecs of the zarrita that it was written for.
+	const peer = {
+		entryPoints: { peer: "@fideus-labs/fizarrita/codec-worker" },
+		alias: { zarrita: "zarrita-0.6" },
+	};
+	await build({ ...peer, bundle: true, format: "esm", outdir: folder });
 	writeFileSync(join(folder, "index.html"), '<script type="module" src="page.js"></script>');
 	const wanted = browser === "chromium" ? WITH_TARGETS : EVERYWHERE;
 	/** @type {Measured[]} */
