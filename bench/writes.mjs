@@ -57,7 +57,7 @@ export async function measureWrite({ name }, { makeWorker }) {
 	const description = /** @type {const} */ ({ packing: "codecs", compressor: "none" });
 	const layout = { ...description, shape: [2048, 2048], chunks: [512, 512] };
 	const empty = async () =>
-		/** @type {zarr.Array<"float32", MemoryStore>} */ (
+		/** @type {zarr.Array<"float32", MemoryStore & zarr.Mutable>} */ (
 			await open(new MemoryStore([["/zarr.json", documentOf(layout, WRITES[name].codecs)]]))
 		);
 	const zlib = async () => ({ fromConfig: () => runtimeZlib });

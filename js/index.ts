@@ -17,8 +17,11 @@ export type { Registry } from "./codecs/registries.ts";
 export { type Chain, type ChainOptions, type Convert, createChain } from "./create-chain.ts";
 export { type Cache, type CacheOptions, createCache } from "./io/cache.ts";
 export type { CallOptions } from "./io/call.ts";
+export type { CopyOptions } from "./io/copy.ts";
+export type { ArrayVariable } from "./io/handle.ts";
 export type { ChunkResult, ReadOptions, ReadResult } from "./io/read-types.ts";
 export type { WriteOptions, WriteValue } from "./io/write.ts";
+export { copy } from "./lent.ts";
 export {
 	type DescribeOptions,
 	type Description,
@@ -27,6 +30,7 @@ export {
 	type ResolvedDescription,
 } from "./metadata/describe.ts";
 export type { CfOptions } from "./metadata/types.ts";
+export type { StoredPacking } from "./pipeline/packing.ts";
 export type { IndexList, ListSelection, Selection, Slice } from "./pipeline/selection.ts";
 export {
 	type CfPacking,
@@ -43,7 +47,7 @@ export { init } from "./wasm/engine.ts";
 export { CastValue, type CodecMeta, FixedScaleOffset, ScaleOffset } from "./zarrita/codecs.ts";
 export type { ZarrArray } from "./zarrita/internals.ts";
 export type { StoreOptions } from "./zarrita/options.ts";
-export { packingOf, type StoredPacking } from "./zarrita/packing-of.ts";
+export { packingOf } from "./zarrita/packing-of.ts";
 export { read, readPoints, write } from "./zarrita/read-write.ts";
 export { type RegisterOptions, register } from "./zarrita/register.ts";
 export { wrapFetch } from "./zarrita/wrap-fetch.ts";

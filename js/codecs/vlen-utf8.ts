@@ -12,7 +12,21 @@ export const vlenUtf8: Codec<null> = {
 	configure: (_, { dataType }) =>
 		isVariable(dataType) ? null : refuseConfig(NAME, `it stores text, not ${dataType}`),
 	encodedLength: () => undefined,
-	encode: () => refuseConfig(NAME, "this package does not write text"),
+	encode(texts) {
+		const encoder = new TextEncoder();
+		// What pads a chunk may be a fill value of null.
+		const parts = Array.from(texts as Iterable<unknown>, (text) => encoder.encode(`${text || ""}`));
+		const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + 4 + length, 4));
+		const view = viewOf(bytes);
+		view.setUint32(0, parts.length, true);
+		let at = 4;
+		for (const part of parts) {
+			view.setUint32(at, part.length, true);
+			bytes.set(part, at + 4);
+			at += 4 + part.length;
+		}
+		return bytes;
+	},
 	decode(bytes) {
 		const [view, decoder] = [viewOf(bytes), new TextDecoder("utf-8", { ignoreBOM: true })];
 		let at = 0;

@@ -1,7 +1,7 @@
 /** `read`: from stored bytes straight into the caller's buffer. */
 
 import type { Signal } from "../base/abort.ts";
-import { bytesOf, className, elementCount, stridesOf } from "../base/arrays.ts";
+import { bytesOf, className, elementCount, Float16, stridesOf } from "../base/arrays.ts";
 import { type ElementType, isNumeric, isVariable } from "../base/data-types.ts";
 import { CodecError, reading, refuseInput } from "../base/errors.ts";
 import type { Chunk, DataType, NumericArray } from "../base/types.ts";
@@ -15,7 +15,7 @@ import {
 	piecesOf,
 } from "../pipeline/pieces.ts";
 import { planChunks, planObjects } from "../pipeline/plan.ts";
-import { type Strand, select } from "../pipeline/selection.ts";
+import { type Pairing, type Strand, select } from "../pipeline/selection.ts";
 import { freshCells, placeValues, type Sink } from "../pipeline/sink.ts";
 import { type Service, serviceOf } from "../pool/service.ts";
 import { Tally } from "../wasm/stats.ts";
@@ -105,20 +105,43 @@ function itemChunk(dataType: ElementType, shape: number[], options: ReadOptions)
 	return { data: freshCells(dataType, elementCount(shape)).data, shape, stride: stridesOf(shape) };
 }
 
+/** Takes each piece of a selection to its sink. */
+export function readPieces(array: Readable, call: Call, strands: Strand[], sinkFor: SinkFor) {
+	const { from, pool, cache } = array;
+	return from instanceof StoredArray
+		? readStored({ array: from, call, pool, cache, indexes: cache }, strands, sinkFor)
+		: readSupplied(array, call, strands, sinkFor);
+}
+
+/** A point, with neither `out` nor `stats`, gives its value. */
+export function valueOrChunk(array: Readable, result: Chunk<unknown>, options: ReadOptions) {
+	if (result.shape.length > 0 || options.out || options.stats) return result;
+	if (!isNumeric(array.dataType)) return [...(result.data as Iterable<unknown>)][0];
+	return firstValue(resultType(array, options), result.data as NumericArray);
+}
+
+function resultType(array: Readable, { dataType: asked, out }: ReadOptions): ElementType {
+	if (!isNumeric(array.dataType)) return array.dataType;
+	// Bits that were not asked for would pass for values.
+	const hasNoClass = array.dataType === "float16" && !Float16 && !out;
+	return asked === "stored"
+		? codeType(array)
+		: (asked ?? (hasNoClass ? "float32" : array.dataType));
+}
+
 /** @param options As `checkReadOptions` gave them. */
 export async function readSelection(
 	array: Readable,
 	selection: unknown,
 	options: ReadOptions,
-	lists: "outer" | "paired",
+	lists: Pairing,
 ) {
 	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
 		select(array.shape, selection, lists),
 	);
 	const { out, dataType: asked } = options;
 	const [isNumbers, keepsCodes] = [isNumeric(array.dataType), asked === "stored"];
-	const own = !isNumbers || !asked;
-	const dataType = own ? array.dataType : asked === "stored" ? codeType(array) : asked;
+	const dataType = resultType(array, options);
 	const result = isNumbers
 		? reading("out", "invalid_input", () => resultChunk(out, shape, dataType as DataType, !!asked))
 		: itemChunk(dataType, shape, options);
@@ -144,19 +167,9 @@ export async function readSelection(
 		isShared,
 		cells: () => ({ data: resultElements(), window: callerWindow(piece, strides) }),
 	});
-	if (array.from instanceof StoredArray) {
-		const cache = options.cache === undefined ? array.cache : lruOf(options.cache, "invalid_input");
-		const pool = serviceOf(options.pool, "invalid_input") ?? array.pool;
-		await readStored({ array: array.from, call, pool, cache, indexes: cache }, strands, sinkFor);
-	} else {
-		await readSupplied(array, call, strands, sinkFor);
-	}
-
-	const isPoint = kept.length === 0 && !out && !tally;
-	if (!isNumbers) {
-		const data = array.contain(result.data as Elements);
-		return isPoint ? [...data][0] : { ...result, data };
-	}
-	if (isPoint) return firstValue(dataType, result.data as NumericArray);
-	return { ...result, ...(tally && { stats: tally.stats }) };
+	const cache = options.cache === undefined ? array.cache : lruOf(options.cache, "invalid_input");
+	const pool = serviceOf(options.pool, "invalid_input") ?? array.pool;
+	await readPieces({ ...array, cache, pool }, call, strands, sinkFor);
+	const data = isNumbers ? result.data : array.contain(result.data as Elements);
+	return { ...result, data, ...(tally && { stats: tally.stats }) };
 }

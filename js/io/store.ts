@@ -14,6 +14,9 @@ export interface Store {
 	set?(key: string, bytes: Uint8Array, options?: unknown): unknown;
 }
 
+/** A member of the wrapper: the store inside it, whose documents are as they are stored. */
+export const UNWRAPPED = Symbol("unwrapped");
+
 export class StoredArray {
 	readonly traffic: Traffic;
 	#scope: number | undefined;

@@ -61,6 +61,13 @@ export class Traffic {
 		this.#versions.delete(key);
 	}
 
+	/** Forgets what is known of every key in these folders, which another program may have changed. */
+	outdateUnder(folders: string[]): void {
+		for (const key of this.#versions.keys()) {
+			if (folders.some((folder) => key.startsWith(folder))) this.outdate(key);
+		}
+	}
+
 	/** Runs a store's `set`. What is fetched meanwhile may be half of it. */
 	async storing(key: string, set: () => unknown): Promise<void> {
 		const count = (change: number) => {

@@ -1,17 +1,20 @@
 /** `write`: from the caller's values to stored chunks and shards. */
 
-import { typeOfArray } from "../base/arrays.ts";
+import { unlessAborted } from "../base/abort.ts";
+import { isChunk, typeOfArray } from "../base/arrays.ts";
+import { type ElementType, isNumeric } from "../base/data-types.ts";
 import { CodecError, reading, refuseInput, within } from "../base/errors.ts";
 import type { Chunk, NumericArray, Scalar } from "../base/types.ts";
+import { elementsOf } from "../pipeline/items.ts";
 import { covers, type Packer, packObject, type Writing } from "../pipeline/pack.ts";
 import { countPieces } from "../pipeline/pieces.ts";
 import { type ObjectPlan, planObjects } from "../pipeline/plan.ts";
 import { type Strand, select } from "../pipeline/selection.ts";
 import { type Pool, serviceOf } from "../pool/service.ts";
-import { Call, type CallOptions } from "./call.ts";
+import { Call, type CallOptions, checkOptions } from "./call.ts";
 import { asChunk, stridesByStrand } from "./caller-array.ts";
 import { objectIn, type StoredArray } from "./store.ts";
-import type { Turn } from "./traffic.ts";
+import { type Turn, trafficOf } from "./traffic.ts";
 
 export type WriteValue = Scalar | NumericArray | Chunk<unknown>;
 
@@ -33,7 +36,7 @@ function scalarArray(value: Scalar): NumericArray {
 type Queued = ObjectPlan & { turn: Turn };
 
 /** Queues for each object ahead of the work on it, and leaves `admission` after the last. */
-function* queued(array: StoredArray, strands: Strand[], admission: Turn): Generator<Queued> {
+function* queued(array: StoredArray, strands: Strand[], admission?: Turn): Generator<Queued> {
 	const ahead: Queued[] = [];
 	try {
 		for (const plan of planObjects(array.pipeline.layout, strands)) {
@@ -41,7 +44,7 @@ function* queued(array: StoredArray, strands: Strand[], admission: Turn): Genera
 			ahead.push({ ...plan, key, turn: array.traffic.queue(key) });
 			if (ahead.length > MOST_QUEUED) yield ahead.shift() as Queued;
 		}
-		admission.leave();
+		admission?.leave();
 		while (ahead.length > 0) yield ahead.shift() as Queued;
 	} finally {
 		for (const { turn } of ahead) turn.leave();
@@ -79,35 +82,90 @@ async function rewrite(
  *
  * @param admission Its turn among the array's writes, which keeps them in the order of their calls.
  */
-export async function writeSelection(
+export async function writeStrands(
 	array: StoredArray,
-	selection: unknown,
-	value: WriteValue,
+	strands: Strand[],
+	source: Pick<Writing, "values" | "valueType" | "strides">,
 	options: WriteOptions,
-	admission: Turn,
+	admission?: Turn,
 ): Promise<void> {
 	const { store, pipeline } = array;
 	if (!store.set) refuseInput("the array's store has no set method");
-	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
-		select(pipeline.layout.shape, selection),
-	);
-	const chunk =
-		typeof value === "number" || typeof value === "bigint"
-			? { data: scalarArray(value), shape, stride: [] }
-			: reading("the value", "invalid_input", () => asChunk(value, shape, "the value"));
 	const call = new Call(options, countPieces(strands, pipeline.layout.chunkShape));
-	const strides = stridesByStrand(chunk, kept, strands.length);
-	const job = {
-		pipeline,
-		values: chunk.data,
-		valueType: typeOfArray(chunk.data),
-		pack: serviceOf(options.pool, "invalid_input")?.pack,
-		strides,
-		check: () => call.check(),
-	};
-
+	const pack = serviceOf(options.pool, "invalid_input")?.pack;
+	const job = { ...source, pipeline, pack, check: () => call.check() };
 	const objects = queued(array, strands, admission);
 	await call.drain(objects, (object) => rewrite(array, job, call, object));
 	objects.return(undefined);
 	call.check();
+}
+
+function chunkOfValue(
+	value: unknown,
+	shape: number[],
+	dataType: ElementType,
+): Chunk<Writing["values"]> {
+	if (isNumeric(dataType)) {
+		const isScalar = typeof value === "number" || typeof value === "bigint";
+		return isScalar
+			? { data: scalarArray(value), shape, stride: [] }
+			: asChunk(value, shape, "the value");
+	}
+	const items = isChunk(value) ? value.data : value;
+	if (!Array.isArray(items)) return { data: elementsOf([items], dataType), shape, stride: [] };
+	// Stands in for the list, whose shape is checked like any other.
+	const counted = new Uint8Array(items.length);
+	const { stride } = asChunk(
+		isChunk(value) ? { ...value, data: counted } : counted,
+		shape,
+		"the value",
+	);
+	return { data: elementsOf(items, dataType), shape, stride };
+}
+
+/** What a front has made of a call's arguments. A list in its selection must not repeat an index. */
+export interface Assignment {
+	array: StoredArray;
+	selection: unknown;
+	value: unknown;
+	lists?: "outer";
+}
+
+export function writeSelection(
+	{ array, selection, value, lists }: Assignment,
+	options: WriteOptions,
+	admission?: Turn,
+) {
+	const { shape: whole, dataType } = array.pipeline.layout;
+	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
+		select(whole, selection, lists),
+	);
+	const chunk = reading("the value", "invalid_input", () => chunkOfValue(value, shape, dataType));
+	const valueType = isNumeric(dataType) ? typeOfArray(chunk.data as NumericArray) : "stored";
+	const strides = stridesByStrand(chunk, kept, strands.length);
+	return writeStrands(
+		array,
+		strands,
+		{ values: chunk.data, valueType, strides },
+		options,
+		admission,
+	);
+}
+
+/** Takes its turn among the writes to an array at once, so that they keep the order of their calls. */
+export async function writeInTurn(
+	{ store, folder }: Pick<StoredArray, "store" | "folder">,
+	options: WriteOptions,
+	prepare: () => Assignment | Promise<Assignment>,
+): Promise<void> {
+	reading("the options", "invalid_input", () => checkOptions(options, "pool"));
+	options.signal?.throwIfAborted();
+	const admission = trafficOf(store).queue(folder);
+	try {
+		const assignment = await prepare();
+		await unlessAborted(admission.ready, options.signal);
+		await writeSelection(assignment, options, admission);
+	} finally {
+		admission.leave();
+	}
 }

@@ -7,6 +7,7 @@ import { CF } from "../codecs/names.ts";
 import { unpackedByCf } from "../wasm/cf.ts";
 import { readFillValue } from "./blanks.ts";
 import { isV2 } from "./codec-list.ts";
+import { isWrittenAsFloat, untagged } from "./json.ts";
 import { ownType } from "./structure.ts";
 import type { CfLayer, CfOptions, Documents } from "./types.ts";
 
@@ -19,6 +20,23 @@ export const CF_ATTRIBUTES = [...PACKING, ...VALID_RANGE];
 /** The attributes of an array that these options apply. */
 export function appliedNames(attributes: JsonObject, { validRange }: CfOptions): string[] {
 	return (validRange ? CF_ATTRIBUTES : PACKING).filter((name) => Object.hasOwn(attributes, name));
+}
+
+/** An array's metadata, from its parsed documents. */
+export function documentsOf(
+	array: JsonObject,
+	attributes: JsonObject,
+	mayBeRounded: boolean,
+): Documents {
+	const relevant: JsonObject = {};
+	for (const name of CF_ATTRIBUTES) if (name in attributes) relevant[name] = attributes[name];
+	if (DIMENSIONS in attributes) relevant[DIMENSIONS] = true;
+	const isFloat = VALID_RANGE.some((name) => isWrittenAsFloat(attributes[name]));
+	return {
+		array: untagged(array) as JsonObject,
+		attributes: untagged(relevant) as JsonObject,
+		boundsSpelling: isFloat ? "float" : mayBeRounded ? "unknown" : undefined,
+	};
 }
 
 /** In v3, xarray writes a float `_FillValue` as base64 of a little-endian float64. */

@@ -15,7 +15,7 @@ const MAX_DOCUMENT_BYTES = 128 * 2 ** 20;
 
 const TAG = "\0number ";
 const TAG_IN_JSON = "\\u0000number ";
-const TAGGED = /(?<!\\)"\\u0000number ([-+.\deE]+)"/g;
+const TAGGED = /(?<!\\)"\\u0000number ([-+.\w]+)"/g;
 
 const LOST = String.raw`NaN|-?Infinity|-?\d{16,}|-0(?:\.0+)?|-?[\d.]+[eE]\+?\d{3,}`;
 /** Only its spelling tells a valid range in unpacked units from one in stored units. */
@@ -54,8 +54,16 @@ export function isWebPage(bytes: Uint8Array): boolean {
 	);
 }
 
-/** @param mayBeRounded Whether the text has been through `JSON.parse` and back. */
-export function parseDocument(key: string, bytes: Uint8Array, mayBeRounded: boolean): Parsed {
+/**
+ * @param mayBeRounded Whether the text has been through `JSON.parse` and back.
+ * @param tagsWords Whether a bare NaN or Infinity is tagged too, and not made a string.
+ */
+export function parseDocument(
+	key: string,
+	bytes: Uint8Array,
+	mayBeRounded: boolean,
+	tagsWords = false,
+): Parsed {
 	if (bytes.length > MAX_DOCUMENT_BYTES) {
 		const message = `${key} has ${bytes.length} bytes; the limit is ${MAX_DOCUMENT_BYTES}`;
 		throw new CodecError("invalid_config", `${message}. Open its arrays by their own paths`);
@@ -68,7 +76,7 @@ export function parseDocument(key: string, bytes: Uint8Array, mayBeRounded: bool
 		const isWord = /[Ny]$/.test(literal);
 		hadBareWords ||= isWord;
 		if (/^-?\d+$/.test(literal) && !isExact(literal, mayBeRounded)) return match;
-		return `${before}"${isWord ? "" : TAG_IN_JSON}${literal}"`;
+		return `${before}"${isWord && !tagsWords ? "" : TAG_IN_JSON}${literal}"`;
 	};
 	let value: unknown;
 	try {
@@ -87,7 +95,10 @@ export function toText(value: unknown): string {
 	return text.includes(TAG_IN_JSON) ? text.replace(TAGGED, "$1") : text;
 }
 
-function literalOf(value: unknown): string | undefined {
+/** What `toText` writes as just this literal. */
+export const tagged = (literal: string): string => TAG + literal;
+
+export function literalOf(value: unknown): string | undefined {
 	return typeof value === "string" && value.startsWith(TAG) ? value.slice(TAG.length) : undefined;
 }
 

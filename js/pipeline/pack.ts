@@ -5,27 +5,19 @@ import {
 	allocating,
 	bytesOf,
 	carrierOf,
-	dot,
 	elementCount,
 	stridesOf,
 } from "../base/arrays.ts";
-import { sizeOf } from "../base/data-types.ts";
+import { isVariable, sizeOf } from "../base/data-types.ts";
 import { CodecError, refuseInput, within } from "../base/errors.ts";
 import { allocate, reclaimed, recycle } from "../base/recycle.ts";
 import type { DataType, NumericArray } from "../base/types.ts";
-import {
-	type Cells,
-	copyCells,
-	denseWindow,
-	type Elements,
-	elementAt,
-	repeated,
-} from "../base/window.ts";
+import { type Cells, copyCells, denseWindow, type Elements, repeated } from "../base/window.ts";
 import type { Step } from "../codecs/codec.ts";
 import { delta } from "../codecs/delta.ts";
 import { chainIn } from "../codecs/elementwise.ts";
 import type { Absence } from "../metadata/types.ts";
-import { convertCells } from "./convert.ts";
+import { encodeCells } from "./encode.ts";
 import { callerWindow, chunkWindow, type Piece, piecesOf, wholeOf } from "./pieces.ts";
 import type { Pipeline } from "./pipeline.ts";
 import { planChunks } from "./plan.ts";
@@ -34,8 +26,9 @@ import { assembleShard, type InnerChunk, indexLength, openShard } from "./shard.
 /** One call of `write`, once its arguments are checked. */
 export interface Writing {
 	pipeline: Pipeline;
-	values: NumericArray;
-	valueType: DataType;
+	values: NumericArray | Elements;
+	/** `"stored"` if they are codes already, as booleans and text always are. */
+	valueType: DataType | "stored";
 	/** Of `values`, along each of the array's axes. */
 	strides: number[];
 	/** Throws once the work is not wanted any more. */
@@ -57,9 +50,11 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Abse
 	const [count, size] = [elementCount(chunkShape), sizeOf(storedType)];
 	const isCovered = covers(job, piece, chunkShape);
 	if (typeof before !== "string" && !isCovered) {
-		return pipeline.decode(before, undefined, (codes) => codes.slice() as Uint8Array);
+		return pipeline.decode(before, undefined, (codes) => codes.slice());
 	}
-	const data = allocating(chunkShape, () => new Uint8Array(allocate(count * size, false)));
+	const data: Elements = allocating(chunkShape, () =>
+		isVariable(storedType) ? new Array(count) : new Uint8Array(allocate(count * size, false)),
+	);
 	if (elementCount(piece.strands.map((strand) => strand.count)) === count) return data;
 	try {
 		const window = denseWindow(count);
@@ -74,34 +69,26 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Abse
 }
 
 /** The caller's values for a piece. */
-export function valuesOf({ values, strides, check }: Writing, piece: Piece): Cells<Uint8Array> {
+export function valuesOf({ values, strides, check }: Writing, piece: Piece): Cells {
 	check();
 	if (values.length === 0) refuseInput("the value was transferred");
-	return { data: bytesOf(values, "the value"), window: callerWindow(piece, strides) };
+	const data = Array.isArray(values) ? values : bytesOf(values, "the value");
+	return { data, window: callerWindow(piece, strides) };
 }
 
 export async function packChunk(job: Writing, piece: Piece, before: Uint8Array | Absence) {
-	const { pipeline } = job;
-	const { shape, chunkShape, order } = pipeline.layout;
-	const chain = pipeline.chain(job.valueType);
-	const codes = await codesBefore(job, piece, before);
+	const { pipeline, valueType } = job;
+	const { chunkShape, order, storedType } = pipeline.layout;
+	const codes = (await codesBefore(job, piece, before)) as Uint8Array;
 	const from = valuesOf(job, piece);
 	const to = { data: codes, window: chunkWindow(piece, stridesOf(chunkShape, order)) };
-	const inArray = stridesOf(shape);
-	const indexOf = (place: number) =>
-		dot(piece.corner, inArray) + elementAt(chunkWindow(piece, inArray), place);
-	try {
-		convertCells(from, to, { chain, direction: "encodeChecked", indexOf });
-	} catch (error) {
-		const { index } = error as CodecError;
-		if (index === undefined) throw error;
-		const coords = inArray.map((step, axis) => Math.floor(index / step) % (shape[axis] as number));
-		throw within(`element [${coords.join(", ")}]`, error);
-	}
+	if (valueType === "stored") copyCells(from, to, sizeOf(storedType));
+	else encodeCells(pipeline, valueType, piece, from, to);
 	const stored = await pipeline.encode(codes);
 	await checkMasksSurvive(pipeline, codes, stored);
 	// Another's codec may still hold them.
-	if (stored.buffer !== codes.buffer && !pipeline.needsRegistry) recycle(reclaimed(codes.buffer));
+	const isFree = stored.buffer !== codes.buffer && !pipeline.needsRegistry;
+	if (isFree && !isVariable(storedType)) recycle(reclaimed(codes.buffer));
 	return stored;
 }
 

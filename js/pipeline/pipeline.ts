@@ -136,6 +136,7 @@ export class Pipeline {
 			const indexOf = (place: number) => elementAt(window, place);
 			const conversion = { chain: this.chain(sink.dataType), tally, indexOf };
 			convertCells({ data: content, window }, sink.cells(), { ...conversion, direction: "decode" });
+			sink.filled?.();
 		}
 	}
 

@@ -89,9 +89,14 @@ function sliceStrand(given: unknown, length: number, axis: number): Strand {
 
 const isList = (given: unknown) => Array.isArray(given) || isNumericArray(given);
 
+/** Whether lists are taken each on its own axis, or together: all, or those of the axes given. */
+export type Pairing = "outer" | "paired" | number[];
+
 /** The lists as one strand, which comes first. */
-function paired(strands: Strand[]): Strand[] {
-	const lists = strands.filter(({ indices }) => isNumericArray(indices[0]));
+function paired(strands: Strand[], pairing: "paired" | number[]): Strand[] {
+	const lists = strands.filter(({ indices }, axis) =>
+		pairing === "paired" ? isNumericArray(indices[0]) : pairing.includes(axis),
+	);
 	const [first] = lists;
 	if (!first || lists.some(({ count }) => count !== first.count)) {
 		const found = first ? `lengths of ${lists.map(({ count }) => count).join(", ")}` : "none";
@@ -102,8 +107,8 @@ function paired(strands: Strand[]): Strand[] {
 	return [{ ...first, axes, indices }, ...strands.filter((strand) => !lists.includes(strand))];
 }
 
-/** @param lists Whether they are taken each on its own axis, or together. Left out, they are refused. */
-export function select(shape: number[], selection: unknown, lists?: "outer" | "paired"): Selected {
+/** @param lists Left out, they are refused. */
+export function select(shape: number[], selection: unknown, lists?: Pairing): Selected {
 	const given = selection ?? [];
 	if (!Array.isArray(given) || given.length > shape.length) {
 		refuseInput(
@@ -117,7 +122,7 @@ export function select(shape: number[], selection: unknown, lists?: "outer" | "p
 		}
 		return (lists && isList(each) ? listStrand : sliceStrand)(each, length, axis);
 	});
-	const strands = lists === "paired" ? paired(byAxis) : byAxis;
+	const strands = lists && lists !== "outer" ? paired(byAxis, lists) : byAxis;
 	const kept = [...strands.keys()].filter(
 		(at) => typeof given[strands[at]?.axes[0] as number] !== "number",
 	);

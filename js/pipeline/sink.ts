@@ -30,6 +30,8 @@ export interface Sink extends ResultForm {
 	cells(): Cells;
 	/** Whether `cells` are in a `SharedArrayBuffer`. */
 	isShared?: boolean;
+	/** Called once `cells` hold the results. */
+	filled?(): void;
 	/** Takes a buffer with just the results, in place of a copy to `cells`. */
 	adopt?(results: Uint8Array): void;
 }
@@ -42,6 +44,7 @@ export function placeValues(from: Cells, fromType: ElementType, sink: Sink): voi
 		const chain = conversion(dataType, fromType);
 		convertCells(from, sink.cells(), { chain, direction: "decode", tally, indexOf: Number });
 	}
+	sink.filled?.();
 }
 
 /** Room for `count` results, one after another. `recycle` takes it back. */

@@ -84,6 +84,7 @@ function finish({ job, item, own, start, length }: Sent, buffers: ArrayBufferLik
 	else if (!item.isShared) {
 		const data = new Uint8Array(buffers[1] as ArrayBuffer, start, length);
 		copyCells({ data, window: item.result.window }, sink.cells(), sizeOf(sink.dataType));
+		sink.filled?.();
 	}
 }
 

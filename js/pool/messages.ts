@@ -1,9 +1,10 @@
 /** What passes between a pool and its workers. */
 
 import type { CodecError } from "../base/errors.ts";
-import type { DataType, Stats } from "../base/types.ts";
+import type { Stats } from "../base/types.ts";
 import type { Cells } from "../base/window.ts";
 import type { Absence, Layout } from "../metadata/types.ts";
+import type { Writing } from "../pipeline/pack.ts";
 import type { Piece } from "../pipeline/pieces.ts";
 import type { ResultForm } from "../pipeline/sink.ts";
 
@@ -19,7 +20,7 @@ export interface PackItem {
 	piece: Piece;
 	/** Just those of the piece, in C order. */
 	values: Uint8Array;
-	valueType: DataType;
+	valueType: Writing["valueType"];
 	before: Uint8Array | Absence;
 }
 

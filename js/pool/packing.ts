@@ -1,7 +1,7 @@
 /** Packing and compressing chunks in workers. */
 
 import { elementCount } from "../base/arrays.ts";
-import { sizeOf } from "../base/data-types.ts";
+import { isVariable, sizeOf } from "../base/data-types.ts";
 import { reclaimed, recycle } from "../base/recycle.ts";
 import { cellCount, copyCells, denseWindow } from "../base/window.ts";
 import { type ChunkToPack, packHere, valuesOf, type Writing } from "../pipeline/pack.ts";
@@ -11,7 +11,7 @@ import type { ItemResult, PackItem } from "./messages.ts";
 /** Sets the bytes of each chunk, and resolves to those that the worker gave back. */
 async function send(crew: Crew, job: Writing, chunks: ChunkToPack[]): Promise<ChunkToPack[]> {
 	const { valueType } = job;
-	const size = sizeOf(valueType);
+	const size = sizeOf(valueType === "stored" ? job.pipeline.layout.storedType : valueType);
 	const sources = chunks.map(({ piece }) => valuesOf(job, piece));
 	const { buffer, views } = roomFor([
 		...sources.map(({ window }) => cellCount(window) * size),
@@ -39,6 +39,7 @@ async function send(crew: Crew, job: Writing, chunks: ChunkToPack[]): Promise<Ch
 
 export async function packInCrew(crew: Crew, job: Writing, chunks: ChunkToPack[]): Promise<void> {
 	const { steps, chunkShape, storedType } = job.pipeline.layout;
+	if (isVariable(storedType)) return packHere(job, chunks);
 	// Compressing takes some four times as long as decompressing. Packing alone is as fast as the copy.
 	const work = steps.length && 4 * elementCount(chunkShape) * sizeOf(storedType);
 	await packHere(

@@ -1,6 +1,6 @@
 /** A worker's side of a task. */
 
-import { aligned, carrierOf, stridesOf } from "../base/arrays.ts";
+import { stridesOf } from "../base/arrays.ts";
 import { CodecError } from "../base/errors.ts";
 import { REGISTERED_CODECS } from "../codecs/registries.ts";
 import { packChunk } from "../pipeline/pack.ts";
@@ -53,7 +53,7 @@ async function pack(
 	const job = {
 		pipeline,
 		valueType,
-		values: aligned(carrierOf(valueType), values),
+		values,
 		strides,
 		check() {},
 	};

@@ -8,6 +8,7 @@ import type { RequestOptions } from "../io/flight.ts";
 import { loadChunk } from "../io/get-chunk.ts";
 import type { StoredArray } from "../io/store.ts";
 import type { CfLayer, CfOptions, Layout } from "../metadata/types.ts";
+import { conventionOf } from "../pipeline/packing.ts";
 import { ElementChain } from "../wasm/chain.ts";
 import { OPENED, type Opened, storedArrayOf } from "./access.ts";
 import { correctArray, rebuild } from "./corrected-array.ts";
@@ -21,7 +22,6 @@ import {
 	type ZarrArray,
 } from "./internals.ts";
 import type { WrapperOptions } from "./options.ts";
-import { conventionOf } from "./packing-of.ts";
 import { chunkOf, isRegistered } from "./private-codec.ts";
 import type { Source } from "./source.ts";
 

@@ -1,17 +1,25 @@
-/** `read` and `write`, for zarrita's arrays. */
+/** `read`, `write` and `copy`, for zarrita's arrays and a dataset's variables. */
 
-import { unlessAborted } from "../base/abort.ts";
+import type { Signal } from "../base/abort.ts";
 import { className, isChunk } from "../base/arrays.ts";
 import { isNumeric } from "../base/data-types.ts";
-import { CodecError, reading } from "../base/errors.ts";
+import { CodecError, reading, refuseInput } from "../base/errors.ts";
 import { type CallOptions, checkOptions } from "../io/call.ts";
-import { checkReadOptions, readSelection } from "../io/read.ts";
+import { type CopyOptions, copyArray } from "../io/copy.ts";
+import { type ArrayVariable, handleOf } from "../io/handle.ts";
+import { checkReadOptions, readSelection, valueOrChunk } from "../io/read.ts";
 import type { ChunkResult, ReadOptions, ReadResult } from "../io/read-types.ts";
-import { trafficOf } from "../io/traffic.ts";
-import { type WriteOptions, type WriteValue, writeSelection } from "../io/write.ts";
+import { type Store, StoredArray } from "../io/store.ts";
+import { type WriteOptions, type WriteValue, writeInTurn } from "../io/write.ts";
+import { conventionOf } from "../pipeline/packing.ts";
 import type { ListSelection, Selection } from "../pipeline/selection.ts";
 import { accessTo, checkZarrArray, readableOf } from "./access.ts";
 import { folderOf, type ZarrArray } from "./internals.ts";
+
+type AnyArray = ZarrArray | ArrayVariable;
+
+const opened = (array: AnyArray, signal?: Signal) =>
+	handleOf(array)?.open() ?? readableOf(array as ZarrArray, signal);
 
 /** Reads a selection of a zarrita array, in C order. Only the selected codes are unpacked. */
 export function read<
@@ -19,13 +27,13 @@ export function read<
 	const Selected extends ListSelection | null = null,
 	const Options extends ReadOptions = Record<never, never>,
 >(
-	array: ZarrArray<D>,
+	array: ZarrArray<D> | ArrayVariable<D>,
 	selection?: Selected,
 	// The second part gives a callback's parameters their types.
 	options?: Options & Pick<ReadOptions, "onProgress">,
 ): Promise<ReadResult<D, Selected, Options>>;
 export function read(
-	array: ZarrArray,
+	array: AnyArray,
 	selection?: unknown,
 	options?: ReadOptions,
 ): Promise<unknown> {
@@ -37,12 +45,12 @@ export function readPoints<
 	D extends string,
 	const Options extends ReadOptions = Record<never, never>,
 >(
-	array: ZarrArray<D>,
+	array: ZarrArray<D> | ArrayVariable<D>,
 	selection: ListSelection,
 	options?: Options & Pick<ReadOptions, "onProgress">,
 ): Promise<ChunkResult<D, Options>>;
 export function readPoints(
-	array: ZarrArray,
+	array: AnyArray,
 	selection: unknown,
 	options?: ReadOptions,
 ): Promise<unknown> {
@@ -51,20 +59,21 @@ export function readPoints(
 
 async function readLists(
 	lists: "outer" | "paired",
-	array: ZarrArray,
+	array: AnyArray,
 	selection: unknown,
 	given: ReadOptions = {},
 ) {
 	const options = checkReadOptions(given);
 	options.signal?.throwIfAborted();
-	return readSelection(await readableOf(array, options.signal), selection, options, lists);
+	const readable = await opened(array, options.signal);
+	return valueOrChunk(readable, await readSelection(readable, selection, options, lists), options);
 }
 
 const AS_CODES =
 	"this array has its stored codes, not the values of its scale_factor and add_offset";
 const REOPEN = "to write those, open it again through withScaleOffset with { cf: true }";
 
-async function writableOf(array: ZarrArray, value: WriteValue, { signal }: CallOptions) {
+async function writableOf(array: ZarrArray, value: unknown, { signal }: CallOptions) {
 	const { direct, stored, isLeftPacked } = await accessTo(array, signal);
 	if (!isNumeric(array.dtype)) {
 		const message = `write takes numbers, and this is ${array.dtype}`;
@@ -83,7 +92,7 @@ async function writableOf(array: ZarrArray, value: WriteValue, { signal }: CallO
 	throw new CodecError("invalid_config", message, { codec });
 }
 
-function isScaled({ attrs }: ZarrArray): boolean {
+function isScaled({ attrs }: AnyArray): boolean {
 	return "scale_factor" in Object(attrs) || "add_offset" in Object(attrs);
 }
 
@@ -92,26 +101,62 @@ function isScaled({ attrs }: ZarrArray): boolean {
  * selection keep their stored codes, and each chunk or shard ends up wholly old or wholly new.
  */
 export async function write(
-	array: ZarrArray,
+	array: AnyArray,
 	selection: Selection | null,
 	value: WriteValue,
 	options: WriteOptions = {},
 ): Promise<void> {
-	reading("the options", "invalid_input", () => checkOptions(options, "pool"));
-	options.signal?.throwIfAborted();
-	checkZarrArray(array);
-	// Before anything is awaited, so that writes keep the order of their calls.
-	const admission = trafficOf(array.store).queue(folderOf(array));
+	const handle = handleOf(array);
+	if (handle) return handle.write(selection, value, options);
+	const zarritas = array as ZarrArray;
+	checkZarrArray(zarritas);
+	const place = { store: zarritas.store as Store, folder: folderOf(zarritas) };
 	try {
-		const target = await writableOf(array, value, options);
-		await unlessAborted(admission.ready, options.signal);
-		await writeSelection(target, selection, value, options, admission);
+		await writeInTurn(place, options, async () => ({
+			array: await writableOf(zarritas, value, options),
+			selection,
+			value,
+		}));
 	} catch (error) {
 		// Rounding is the usual advice, and here it would store the values as codes.
 		if (!(error instanceof CodecError && error.code === "inexact" && isScaled(array))) throw error;
 		const message = error.message.replace(/; round it first.*/, `; ${AS_CODES}; ${REOPEN}`);
 		throw new CodecError(error.code, message, error);
-	} finally {
-		admission.leave();
 	}
+}
+
+/** Refuses a copy whose numbers would mean something else in the target. */
+function checkSameMeaning(...sides: [array: AnyArray, from: unknown][]): void {
+	const isPacked = sides.some(
+		([, from]) => from instanceof StoredArray && conventionOf(from.pipeline.layout) === "cf",
+	);
+	const scalings = sides.map(
+		([{ attrs }]) => `${Object(attrs).scale_factor} ${Object(attrs).add_offset}`,
+	);
+	const raw = sides.filter(([array]) => isScaled(array));
+	const isLeftToCaller = raw.length === 1 && raw[0] === sides[0] && !isPacked;
+	if (scalings[0] !== scalings[1] && !isLeftToCaller) {
+		refuseInput(
+			`${AS_CODES.replace("this array", raw[0] === sides[0] ? "the source" : "the target")}; open it through withScaleOffset with { cf: true }, or in a dataset`,
+		);
+	}
+	const [from, to] = sides.map(([{ attrs }]) => `${Object(attrs).units}`) as [string, string];
+	if (from !== to && / since /i.test(from) && / since /i.test(to)) {
+		refuseInput(`the source is in "${from}", and the target in "${to}"; give them the same units`);
+	}
+}
+
+/** Copies between arrays of one shape, whatever their chunks and packing, in bounded memory. */
+export async function copy(
+	source: AnyArray,
+	target: AnyArray,
+	options: CopyOptions = {},
+): Promise<void> {
+	reading("the options", "invalid_input", () => checkOptions(options, "maxMemory", "pool"));
+	options.signal?.throwIfAborted();
+	const reader = await opened(source, options.signal);
+	const writer =
+		handleOf(target)?.open().from ?? (await writableOf(target as ZarrArray, undefined, options));
+	checkSameMeaning([source, reader.from], [target, writer]);
+	await copyArray(reader, writer, options);
 }

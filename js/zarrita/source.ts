@@ -4,9 +4,9 @@ import { isRecord } from "../base/snapshot.ts";
 import type { JsonObject } from "../base/types.ts";
 import { NUMCODECS, SHARDING } from "../codecs/names.ts";
 import type { Store } from "../io/store.ts";
-import { appliedNames, CF_ATTRIBUTES, DIMENSIONS, VALID_RANGE } from "../metadata/cf.ts";
+import { appliedNames, documentsOf } from "../metadata/cf.ts";
 import { isV2 } from "../metadata/codec-list.ts";
-import { isWebPage, isWrittenAsFloat, parseDocument, untagged } from "../metadata/json.ts";
+import { isWebPage, parseDocument } from "../metadata/json.ts";
 import type { CfOptions, Documents } from "../metadata/types.ts";
 import { folderOf, hasV3Keys, isConsolidated, type ZarrArray } from "./internals.ts";
 import { PRIVATE_CODEC } from "./private-codec.ts";
@@ -75,17 +75,9 @@ export function sourceOf(array: JsonObject, attributes: unknown, mayBeRounded: b
 	// zarrita is shown a NaN without its bits, and the mark keeps them.
 	if (rest.fill_value === "NaN") rest.fill_value = Object(mark).nanBits ?? "NaN";
 	const given = isV2(array) ? attributes : own;
-	const all = isRecord(given) ? given : {};
-	const relevant: JsonObject = {};
-	for (const name of CF_ATTRIBUTES) if (name in all) relevant[name] = all[name];
-	if (DIMENSIONS in all) relevant[DIMENSIONS] = true;
-	const isFloat = VALID_RANGE.some((name) => isWrittenAsFloat(all[name]));
-	return {
-		array: isRecord(carried?.array) ? carried.array : (untagged(rest) as JsonObject),
-		attributes: untagged(relevant) as JsonObject,
-		boundsSpelling: isFloat ? "float" : mayBeRounded ? "unknown" : undefined,
-		isEmptyMissing: carried?.isEmptyMissing,
-	};
+	const stored = isRecord(carried?.array) ? carried.array : rest;
+	const documents = documentsOf(stored, isRecord(given) ? given : {}, mayBeRounded);
+	return Object.assign(documents, { isEmptyMissing: carried?.isEmptyMissing });
 }
 
 /** Whether zarrita could have made an array from this document, to judge by its keys. */

@@ -2,7 +2,7 @@
 
 import { plainBytes } from "../base/arrays.ts";
 import { CodecError } from "../base/errors.ts";
-import type { ByteRange, Bytes, Store } from "../io/store.ts";
+import { type ByteRange, type Bytes, type Store, UNWRAPPED } from "../io/store.ts";
 import { TRAFFIC, trafficOf } from "../io/traffic.ts";
 import { correctArray } from "./corrected-array.ts";
 import { METADATA_KEY, splitKey } from "./documents.ts";
@@ -102,6 +102,7 @@ export function withScaleOffset<Inner extends ReadableStore>(
 		...(inner.getRange && { getRange }),
 		...(inner.set && { set }),
 		arrayExtensions: [extension],
+		[UNWRAPPED]: Reflect.get(inner, UNWRAPPED) ?? inner,
 		get [TRAFFIC]() {
 			return trafficOf(inner);
 		},

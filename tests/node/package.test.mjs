@@ -14,6 +14,7 @@ test("the exports are these", () => {
 		"CodecError",
 		"FixedScaleOffset",
 		"ScaleOffset",
+		"copy",
 		"createCache",
 		"createChain",
 		"createPool",

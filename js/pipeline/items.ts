@@ -1,0 +1,50 @@
+/** Booleans and text, between plain lists and the elements of a chunk. */
+
+import { aligned, bytesOf } from "../base/arrays.ts";
+import { type ElementType, isVariable, sizeOf } from "../base/data-types.ts";
+import { CodecError, refuseInput } from "../base/errors.ts";
+import type { Elements } from "../base/window.ts";
+
+export type Items = string[] | boolean[];
+
+const isWide = (dataType: ElementType) => dataType.startsWith("v2:U");
+
+/** Bytes are taken for UTF-8. As in NumPy, a text of fixed length ends before its last zeros. */
+export function itemsOf(elements: Elements, dataType: ElementType): Items {
+	if (dataType === "bool") return Array.from(elements, Boolean);
+	if (Array.isArray(elements))
+		return elements.map((item) => (typeof item === "string" ? item : ""));
+	const [size, decoder] = [sizeOf(dataType), new TextDecoder("utf-8", { ignoreBOM: true })];
+	const spelled = (point: number) => String.fromCodePoint(point > 0x10ffff ? 0xfffd : point);
+	return Array.from({ length: elements.length / size }, (_, at) => {
+		const bytes = elements.subarray(at * size, (at + 1) * size);
+		const units = isWide(dataType) ? (aligned(Uint32Array, bytes) as Uint32Array) : bytes;
+		const used = units.subarray(0, units.findLastIndex(Boolean) + 1);
+		return isWide(dataType) ? Array.from(used, spelled).join("") : decoder.decode(used);
+	});
+}
+
+export function elementsOf(items: readonly unknown[], dataType: ElementType): Elements {
+	const kind = dataType === "bool" ? "boolean" : "string";
+	const stray = items.findIndex((item) => typeof item !== kind);
+	if (stray >= 0)
+		refuseInput(`the array holds ${kind}s, and the value has ${String(items[stray])}`);
+	if (dataType === "bool") return Uint8Array.from(items, Number);
+	if (isVariable(dataType)) return [...items];
+	const size = sizeOf(dataType);
+	const elements = new Uint8Array(items.length * size);
+	for (const [at, text] of (items as string[]).entries()) {
+		const bytes = isWide(dataType)
+			? bytesOf(
+					Uint32Array.from(text, (each) => each.codePointAt(0) as number),
+					"the text",
+				)
+			: new TextEncoder().encode(text);
+		if (bytes.length > size) {
+			const room = `${dataType.slice(4)} ${isWide(dataType) ? "characters" : "bytes"}`;
+			throw new CodecError("out_of_range", `"${text}" does not fit the array's ${room}`);
+		}
+		elements.set(bytes, at * size);
+	}
+	return elements;
+}
