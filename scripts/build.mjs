@@ -29,17 +29,21 @@ const placeOf = (module) =>
 say("Bundling");
 rmSync("dist", { recursive: true, force: true });
 const { build } = await import("esbuild");
-await build({
-	entryPoints: [
-		{ in: "js/index.ts", out: "index" },
-		{ in: "js/worker.ts", out: "worker" },
-		...MODULES.map((name) => ({ in: `js/generated/${name}.ts`, out: placeOf(name) })),
-	],
+/** @type {import("esbuild").BuildOptions} */
+const BUNDLE = {
 	outdir: "dist",
 	bundle: true,
 	format: "esm",
 	target: "es2022",
 	logLevel: "warning",
+};
+await build({
+	...BUNDLE,
+	entryPoints: [
+		{ in: "js/index.ts", out: "index" },
+		{ in: "js/worker.ts", out: "worker" },
+		...MODULES.map((name) => ({ in: `js/generated/${name}.ts`, out: placeOf(name) })),
+	],
 	plugins: [
 		{
 			// esbuild's own splitting would move shared code out of index.js, which must work alone.
@@ -53,7 +57,22 @@ await build({
 		},
 	],
 });
-await build({ entryPoints: ["js/workerd.ts"], outfile: "dist/workerd.js" });
+await build({
+	...BUNDLE,
+	entryPoints: { dataset: "js/dataset/index.ts" },
+	plugins: [
+		{
+			name: "the dataset takes all else from index.js",
+			setup: ({ onResolve }) =>
+				onResolve({ filter: /^\.\.\// }, ({ path }) =>
+					path === "../index.ts"
+						? { path: "./index.js", external: true }
+						: { errors: [{ text: "Import it from core.ts, or it would be bundled twice" }] },
+				),
+		},
+	],
+});
+await build({ entryPoints: ["js/workerd.ts", "js/dataset-workerd.ts"], outdir: "dist" });
 copyFileSync(CORE_BINARY, "dist/core.wasm");
 writeFileSync("dist/LICENSE.modules.txt", moduleLicences());
 run("tsc", []);

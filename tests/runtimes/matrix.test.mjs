@@ -116,7 +116,7 @@ async function assertRunsReadme(folder) {
 
 test("the tarball holds only what users need, and runs the README's examples", async () => {
 	const needed =
-		/^(package\.json|README\.md|LICENSE|docs\/.*|dist\/((index|workerd?|(de|en)coders\/[\w-]+)\.js|core\.wasm|LICENSE.*|types\/.*\.d\.ts))$/;
+		/^(package\.json|README\.md|LICENSE|docs\/.*|dist\/((index|dataset|(dataset-)?workerd?|(de|en)coders\/[\w-]+)\.js|core\.wasm|LICENSE.*|types\/.*\.d\.ts))$/;
 	assert.deepEqual(
 		files.filter((path) => !needed.test(path)),
 		[],

@@ -1,0 +1,98 @@
+/** The document of a new array. */
+
+import type { CodecSpec, JsonObject } from "../base/types.ts";
+import { toJson } from "./attributes.ts";
+import { defaultChunks } from "./chunking.ts";
+import { appliedNames, isNumeric, isRecord, isShape, refuseInput, sizeOf } from "./core.ts";
+import { plainRecipe, recipeOf } from "./new-packing.ts";
+import type { Compressor, VariableSpec } from "./types.ts";
+
+const BYTES = { name: "bytes", configuration: { endian: "little" } };
+/** What a text counts for, when chunks are chosen. */
+const TEXT_BYTES = 32;
+
+function compressing(compressor: Compressor, storedType: string): CodecSpec[] {
+	const size = sizeOf(storedType);
+	const serializer = storedType === "string" ? { name: "vlen-utf8", configuration: {} } : BYTES;
+	const shuffle = size > 1 ? "shuffle" : "noshuffle";
+	const blosc = (cname: string, clevel: number) => ({
+		name: "blosc",
+		configuration: { cname, clevel, shuffle, typesize: size, blocksize: 0 },
+	});
+	if (Array.isArray(compressor)) {
+		const hasOwn = compressor.some((codec) =>
+			/^(numcodecs\.)?(bytes|pcodec|vlen-utf8)$/.test(codec?.name),
+		);
+		return hasOwn ? [...compressor] : [serializer, ...compressor];
+	}
+	switch (compressor) {
+		case null:
+			return [serializer];
+		case "pcodec":
+			// It takes no single bytes, and no text.
+			return size > 1
+				? [{ name: "numcodecs.pcodec", configuration: {} }]
+				: compressing("blosc-zstd", storedType);
+		case "blosc-zstd":
+			return [serializer, blosc("zstd", 3)];
+		case "blosc-lz4":
+			return [serializer, blosc("lz4", 5)];
+		case "zstd":
+			return [serializer, { name: "zstd", configuration: { level: 3, checksum: false } }];
+		case "gzip":
+			return [serializer, { name: "gzip", configuration: { level: 5 } }];
+		default:
+			refuseInput(
+				'compressor must be "blosc-zstd", "blosc-lz4", "zstd", "gzip", "pcodec", null, or a list of codecs',
+			);
+	}
+}
+
+export function checkAttributes(attrs: unknown = {}): JsonObject {
+	return isRecord(attrs) ? attrs : refuseInput("attrs must be an object");
+}
+
+/** Its numbers are tagged, for `toText`. */
+export function arrayDocument(spec: VariableSpec, shape: number[]): JsonObject {
+	const { dims, dataType, packing, shardShape, compressor = "blosc-zstd" } = spec;
+	if (!isNumeric(dataType) && dataType !== "bool" && dataType !== "string") {
+		refuseInput(
+			`dataType must be a numeric type such as "float32", "bool" or "string"; found ${String(dataType)}`,
+		);
+	}
+	const { _ARRAY_DIMENSIONS, _packing, ...attrs } = checkAttributes(spec.attrs);
+	const [twice] = packing ? appliedNames(attrs, {}) : [];
+	if (twice)
+		refuseInput(
+			`attrs has ${twice} beside a packing, and the values would be unpacked twice; leave it out`,
+		);
+	const recipe = packing ? recipeOf(dataType, packing) : plainRecipe(dataType, attrs);
+	for (const [what, given] of Object.entries({ chunkShape: spec.chunkShape, shardShape })) {
+		const isGrid = isShape(given) && given.length === dims.length && !given.includes(0);
+		if (given !== undefined && !isGrid)
+			refuseInput(`${what} must be ${dims.length} positive whole numbers`);
+	}
+	const size = dataType === "string" ? TEXT_BYTES : sizeOf(recipe.storedType);
+	const chunkShape = spec.chunkShape ?? defaultChunks(shape, size, shardShape);
+	const codecs = toJson([...recipe.codecs, ...compressing(compressor, recipe.storedType)]);
+	const sharding = {
+		chunk_shape: chunkShape,
+		codecs,
+		index_codecs: [BYTES, { name: "crc32c" }],
+		index_location: "end",
+	};
+	const isTime = dataType === "int64" && / since /.test(`${attrs.units}`) && recipe.fillValue === 0;
+	return {
+		zarr_format: 3,
+		node_type: "array",
+		shape,
+		data_type: recipe.dataType,
+		chunk_grid: { name: "regular", configuration: { chunk_shape: shardShape ?? chunkShape } },
+		chunk_key_encoding: { name: "default", configuration: { separator: "/" } },
+		// A time that was never written is NaT.
+		fill_value: isTime ? toJson(-(2n ** 63n)) : recipe.fillValue,
+		codecs: shardShape ? [{ name: "sharding_indexed", configuration: sharding }] : codecs,
+		attributes: { ...(toJson(attrs) as JsonObject), ...recipe.attributes },
+		dimension_names: dims,
+	};
+}

@@ -1,0 +1,292 @@
+// Creating, writing and appending. What xarray makes of the results is checked in ../python.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { planPacking, read, register, withScaleOffset, write } from "zarr-scale-offset";
+import { createDataset, openDataset } from "zarr-scale-offset/dataset";
+import * as zarr from "zarrita";
+import { DATASETS, datasetStore, dying, NEXT_STEPS, plain } from "../support/datasets.mjs";
+import { openAt } from "../support/fixtures.mjs";
+import { failure, fromBytes, TestStore } from "../support/helpers.mjs";
+
+const packing = { min: 200, max: 330, maxError: 0.005 };
+const t2m = { dims: ["time", "lat", "lon"], dataType: "float32", packing };
+const coords = {
+	time: { values: [], attrs: { units: "hours since 2026-01-01" } },
+	lat: [52, 51],
+	lon: Float32Array.of(4, 5, 6),
+};
+const create = (store, variable = t2m) =>
+	createDataset(store, { coords, variables: { t2m: variable } });
+const textOf = (store, key) => new TextDecoder().decode(store.get(key));
+const contents = (store) => new Map(store.entries());
+
+function assertWithin(found, given, maxError = 0.005) {
+	assert.equal(found.length, given.length);
+	for (const [at, value] of given.entries())
+		assert.ok(
+			Object.is(found[at], value) || Math.abs(found[at] - value) <= maxError,
+			`${found[at]} for ${value}`,
+		);
+}
+
+test("a dataset grows by a day, under every compressor and packing", async () => {
+	const day = Float32Array.of(200, 330, Number.NaN, 273.15, 190, 340);
+	for (const compressor of [
+		undefined,
+		"blosc-lz4",
+		"zstd",
+		"gzip",
+		"pcodec",
+		null,
+		[{ name: "crc32c" }],
+	]) {
+		for (const own of [
+			{},
+			{ shardShape: [4, 2, 3] },
+			{ packing: { ...packing, convention: "codecs" } },
+			{ packing: undefined },
+		]) {
+			const store = new TestStore();
+			const dataset = await create(store, { ...t2m, compressor, ...own });
+			await dataset.append("time", { time: ["2026-12-24"], t2m: day });
+			await dataset.append("time", { time: new Date("2026-12-25"), t2m: 280 });
+			for (const each of [dataset, await openDataset(store)]) {
+				const { data, coords: picked } = await each.read("t2m");
+				assertWithin(data, [...day, ...Array(6).fill(280)]);
+				assert.deepEqual(picked.time, ["2026-12-24T00:00:00Z", "2026-12-25T00:00:00Z"]);
+			}
+		}
+	}
+});
+
+test("the defaults are CF, the coarsest step, shuffled zstd, and chunks of about 1 MiB", async () => {
+	const range = (length) => Array.from({ length }, (_, at) => at);
+	for (const [lengths, chunks] of [
+		[
+			[0, 721, 1440],
+			[1, 721, 720],
+		],
+		[
+			[0, 180, 360],
+			[8, 180, 360],
+		],
+		[
+			[96, 360, 720],
+			[2, 360, 720],
+		],
+		[
+			[3, 4000, 4000],
+			[1, 667, 667],
+		],
+	]) {
+		const store = new TestStore();
+		const [time, lat, lon] = lengths.map(range);
+		const dataset = await createDataset(store, { coords: { time, lat, lon }, variables: { t2m } });
+		const { chunkShape, packing: stored } = dataset.variables.t2m;
+		assert.deepEqual([chunkShape, stored.convention, stored.storedType], [chunks, "cf", "uint16"]);
+		assert.ok(stored.scale > 0.0099 && stored.offset < 150);
+		const { cname, shuffle, typesize } = fromBytes(store.get("/t2m/zarr.json")).codecs[1]
+			.configuration;
+		assert.deepEqual([cname, shuffle, typesize], ["zstd", "shuffle", 2]);
+	}
+});
+
+test("write goes by label, keeps the order of calls, and leaves NaN elsewhere", async () => {
+	const spec = {
+		coords: { lat: [52, 51, 50], lon: { values: [0, 120, 240], attrs: { units: "degrees_east" } } },
+		variables: { v: { dims: ["lat", "lon"], dataType: "float32" } },
+	};
+	const dataset = await createDataset(new TestStore(), spec);
+	await Promise.all([
+		dataset.write("v", { lat: [50, 52], lon: { from: 100 } }, [1, 2, 3, 4]),
+		write(dataset.variables.v, [0, 2], 5),
+	]);
+	assert.deepEqual(plain((await dataset.read("v")).data), [
+		null,
+		3,
+		5,
+		null,
+		null,
+		null,
+		null,
+		1,
+		2,
+	]);
+	for (const selectors of [
+		{ lat: [50, 52, 51] },
+		{ lat: [50, 50] },
+		{ lon: { from: 200, to: 130 } },
+	]) {
+		await assert.rejects(
+			dataset.write("v", selectors, 0),
+			failure("invalid_input", /evenly spaced/),
+		);
+	}
+	await dataset.write("lat", { lat: 50 }, 49);
+	assert.deepEqual(await dataset.coordinate("lat"), Float64Array.of(52, 51, 49));
+});
+
+test("a value that does not fit is told the range that would, in its own units", async () => {
+	register(zarr.registry);
+	const cf = await openAt(withScaleOffset(datasetStore("weather from 0, v3"), { cf: true }), "t2m");
+	await assert.rejects(
+		write(cf, [0, 0, 0], 700),
+		failure("out_of_range", /int16; .*holds -54.52 to 600.82$/, { value: 700 }),
+	);
+	const plan = planPacking({ dataType: "float32", min: 0, max: 254 }, { storedType: "uint8" });
+	const array = await zarr.create(new Map(), { ...plan, shape: [1], chunkShape: [1] });
+	for (const value of [255, -1])
+		await assert.rejects(write(array, null, value), failure("out_of_range", /holds 0 to 254$/));
+});
+
+test("createDataset refuses what is wrong, and stores nothing", async () => {
+	const variable = (own) => ({ coords, variables: { t2m: { ...t2m, ...own } } });
+	for (const [spec, code, message] of [
+		[{ coordinates: coords }, "invalid_input", /found coordinates/],
+		[variable({ chunks: [1, 1, 1] }), "invalid_input", /^t2m: .*found chunks/],
+		[variable({ dims: ["level"] }), "invalid_input", /level has no length/],
+		[variable({ shape: [0, 2, 4] }), "invalid_input", /4 cells along lon/],
+		[variable({ chunkShape: [1, 2] }), "invalid_input", /chunkShape must be 3/],
+		[variable({ chunkShape: [1, 2, 2], shardShape: [1, 2, 3] }), "invalid_config", /divide/],
+		[variable({ compressor: "lzma" }), "invalid_input", /blosc-zstd/],
+		[variable({ compressor: [{ name: "lzma" }] }), "invalid_input", /lzma/],
+		[variable({ dataType: "f4" }), "invalid_input", /float32/],
+		[variable({ packing: { min: 0, max: 1 } }), "invalid_input", /maxError/],
+		[variable({ attrs: { scale_factor: 2 } }), "invalid_input", /twice/],
+		[{ coords: { "../x": [1] } }, "invalid_input", /name/],
+		[{ coords: { x: [1, "a"] } }, "invalid_input", /^x: .*a is no number/],
+		[{ coords: { time: { ...coords.time, values: ["2026-01-01T00:30"] } } }, "inexact", /^time: /],
+	]) {
+		const store = new TestStore();
+		await assert.rejects(createDataset(store, spec), failure(code, message));
+		assert.equal(store.size, 0);
+	}
+	for (const name of ["weather from 0, v2", "weather from 0, v3"]) {
+		const store = datasetStore(name);
+		await assert.rejects(create(store), failure("invalid_input", /already/));
+		assert.deepEqual(contents(store), contents(datasetStore(name)));
+	}
+});
+
+const GROWING = ["weather from 0, v2", "weather from 0, v3", "weather from -180, v3"];
+
+test("append changes the shapes in what xarray wrote, and no other byte", async () => {
+	for (const name of GROWING) {
+		const [store, before] = [datasetStore(name), datasetStore(name)];
+		await (await openDataset(withScaleOffset(store, { cf: true }))).append("time", NEXT_STEPS);
+		for (const [key, file] of Object.entries(DATASETS[name].files)) {
+			const longer = file.text?.replace(/(?<="shape": )\[\s*10(,\s*5,\s*8)?\s*\]/g, (_, map) =>
+				map ? "[13, 5, 8]" : "[13]",
+			);
+			if (longer) assert.equal(textOf(store, key), longer, key);
+		}
+		const { data } = await (await openDataset(store)).read("t2m");
+		assert.deepEqual(data.subarray(0, 400), (await (await openDataset(before)).read("t2m")).data);
+		assertWithin(data.subarray(400), NEXT_STEPS.t2m);
+	}
+});
+
+test("an append that is refused stores nothing", async () => {
+	const store = datasetStore("weather from 0, v3");
+	const dataset = await openDataset(store, { variables: ["t2m"] });
+	for (const [change, code, message] of [
+		[{ t2m: NEXT_STEPS.t2m.with(-1, 700) }, "out_of_range", /^t2m: .*holds -54.52 to 600.82/],
+		[{ t2m: NEXT_STEPS.t2m.subarray(1) }, "invalid_input", /119 elements/],
+		[{ count: [1, 2, 2.5] }, "inexact", /^count/],
+		[{ count: undefined }, "invalid_input", /none for count/],
+		[{ lat: [1] }, "invalid_input", /lat is no array on time/],
+		[
+			{ time: ["2026-02-03T12:00", "2026-02-04", "2026-02-05"] },
+			"invalid_input",
+			/2026-02-03T12:00:00Z does not continue time/,
+		],
+		[
+			{ time: ["2026-02-04", "2026-02-06", "2026-02-05"] },
+			"invalid_input",
+			/2026-02-05T00:00:00Z does not continue/,
+		],
+		[{ time: ["2026-02-04", "2026-02-05", null] }, "invalid_input", /does not continue/],
+		[{ time: ["2026-02-04", "2026-02-05", "2026-02-05T00:30"] }, "inexact", /hours/],
+	]) {
+		await assert.rejects(
+			dataset.append("time", { ...NEXT_STEPS, ...change }),
+			failure(code, message),
+		);
+		assert.deepEqual(contents(store), contents(datasetStore("weather from 0, v3")));
+	}
+	await assert.rejects(dataset.append("level", {}), failure("invalid_input", /no dimension level/));
+	const tree = datasetStore("child group, v3");
+	for (const [path, values] of Object.entries({ "a/b": { t2m: 0 }, a: {} })) {
+		const appending = (await openDataset(zarr.root(tree).resolve(path))).append("time", {
+			time: "2027",
+			...values,
+		});
+		await assert.rejects(appending, failure("invalid_input", /another group/));
+	}
+});
+
+test("an append that dies leaves the old length, and can be repeated", async () => {
+	for (const name of GROWING) {
+		const whole = datasetStore(name);
+		await (await openDataset(whole)).append("time", NEXT_STEPS);
+		let failAt = 0;
+		for (; ; failAt++) {
+			const store = datasetStore(name);
+			const dataset = await openDataset(dying(store, failAt));
+			const error = await dataset.append("time", NEXT_STEPS).catch((thrown) => thrown);
+			if (!error) break;
+			assert.equal(error.message, "the disk is full");
+			const reopened = await openDataset(store);
+			assert.deepEqual(plain((await reopened.read("t2m")).data), DATASETS[name].queries[0].data);
+			await reopened.append("time", NEXT_STEPS);
+			assert.deepEqual(contents(store), contents(whole));
+		}
+		assert.ok(failAt > 7);
+	}
+});
+
+test("a stale snapshot appends after another's append, and calls keep their order", async () => {
+	const store = new TestStore();
+	const [first, second] = [await create(store), await openDataset(store)];
+	const day = (dataset, number) =>
+		dataset.append("time", { time: [`2026-12-0${number}`], t2m: 280 + number });
+	await day(first, 1);
+	await second.read("t2m");
+	await assert.rejects(day(second, 1), failure("invalid_input", /does not continue/));
+	await Promise.all([day(second, 2), day(first, 3), day(second, 4)]);
+	assertWithin((await second.read("t2m", { lat: 51, lon: 5 })).data, [281, 282, 283, 284]);
+});
+
+test("an append makes the same requests on any day", async () => {
+	const store = new TestStore();
+	const dataset = await create(store, { ...t2m, chunkShape: [1, 2, 3] });
+	const set = store.set.bind(store);
+	store.set = (key, bytes) => store.requests.push(key) && set(key, bytes);
+	const counts = new Set();
+	for (let day = 0; day < 60; day++) {
+		store.requests.length = 0;
+		await dataset.append("time", { time: [new Date(Date.UTC(2026, 0, day + 1))], t2m: 280 });
+		if (day > 0) counts.add(store.requests.length);
+	}
+	assert.equal(counts.size, 1);
+});
+
+test("text and booleans are appended, within their width", async () => {
+	for (const version of ["v2", "v3"]) {
+		const dataset = await openDataset(datasetStore(`forecast, ${version}`));
+		const site = { site: ["Tromsø"], code: "NO", is_open: true, sky: ["fog", "sun"] };
+		await assert.rejects(
+			dataset.append("site", { ...site, sky: "drizzle" }),
+			failure("out_of_range", /5 characters/),
+		);
+		await assert.rejects(
+			dataset.append("site", { ...site, site: ["Oslo"] }),
+			failure("invalid_input", /already has Oslo/),
+		);
+		await dataset.append("site", site);
+		assert.deepEqual((await dataset.read("sky", { step: 6 })).data, ["", "hail", "sun"]);
+		assert.deepEqual(await dataset.coordinate("site"), ["Oslo", "São Paulo", "Tromsø"]);
+		assert.equal(await read(dataset.variables.is_open, [2]), true);
+	}
+});
