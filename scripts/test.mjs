@@ -128,8 +128,10 @@ const SUITES = {
 		if (!found.includes(process.execPath)) nodeTests("Tests in this Node", "tests/node");
 	},
 	docs: () => nodeTests("The manual's samples and the example", "tests/docs"),
-	python: () =>
-		check("What Python reads of our writes", process.execPath, ["tests/python/round-trip.mjs"]),
+	python() {
+		check("What Python reads of our arrays", process.execPath, ["tests/python/round-trip.mjs"]);
+		check("What xarray opens of our datasets", process.execPath, ["tests/python/datasets.mjs"]);
+	},
 	viewers: () => nodeTests("OpenLayers and zarr-layer", "tests/viewers"),
 	demo: () => nodeTests("The demo page", "tests/demo"),
 	runtimes() {
