@@ -28,32 +28,47 @@ export async function bundleOf(names) {
 	return { code: outputFiles[0].text };
 }
 
-/** @param {boolean} withUs */
-const page = (withUs) => `
-	import * as zarr from "zarrita";
-	${withUs ? 'import { register, withScaleOffset } from "zarr-scale-offset";' : ""}
-	export async function firstTile(url, fetch) {
-		let store = new zarr.FetchStore(url, { fetch });
-		${withUs ? "register(zarr.registry); store = withScaleOffset(store, { cf: true });" : ""}
-		return zarr.get(await zarr.open(store, { kind: "array" }));
-	}`;
+/** For a page that takes only `FetchStore` and `openDataset`. */
+export const DATASET_BUDGETS = { "blosc-lz4": 120_000, zstd: 160_000 };
+
+const PAGES = {
+	zarrita: `import * as zarr from "zarrita";
+		export const firstTile = async (url, fetch) =>
+			zarr.get(await zarr.open(zarr.root(new zarr.FetchStore(url, { fetch })).resolve("v"), { kind: "array" }));`,
+	wrapper: `import * as zarr from "zarrita";
+		import { register, withScaleOffset } from "zarr-scale-offset";
+		export async function firstTile(url, fetch) {
+			register(zarr.registry);
+			const store = withScaleOffset(new zarr.FetchStore(url, { fetch }), { cf: true });
+			return zarr.get(await zarr.open(zarr.root(store).resolve("v"), { kind: "array" }));
+		}`,
+	dataset: `import { FetchStore } from "zarrita";
+		import { openDataset } from "zarr-scale-offset/dataset";
+		export const firstTile = async (url, fetch) =>
+			(await openDataset(new FetchStore(url, { fetch }), { variables: ["v"] })).read("v");`,
+};
 
 /**
- * Builds that page with code splitting, runs it, and adds up the gzipped files that it loaded.
+ * Builds a page with code splitting, runs it, and adds up the gzipped files that it loaded.
  * @param {keyof typeof SIZE_BUDGETS} compressor
+ * @param {keyof typeof PAGES} page
  */
-export async function firstTileBytes(compressor, withUs = true) {
+export async function firstTileBytes(compressor, page = "wrapper") {
 	const folder = mkdtempSync(join(tmpdir(), "page-"));
 	await build({
 		...OPTIONS,
-		stdin: { contents: page(withUs), resolveDir: root },
+		stdin: { contents: PAGES[page], resolveDir: root },
 		splitting: true,
 		outdir: folder,
 		outExtension: { ".js": ".mjs" },
 		banner: { js: "globalThis.loaded.push(import.meta.url);" },
 	});
 	const store = await archive({ shape: [64, 64], chunks: [64, 64], packing: "cf", compressor });
-	const files = JSON.stringify([...store].map(([key, bytes]) => [key, [...bytes]]));
+	const group = ["/zarr.json", [...Buffer.from('{ "zarr_format": 3, "node_type": "group" }')]];
+	const files = JSON.stringify([
+		group,
+		...[...store].map(([key, bytes]) => [`/v${key}`, [...bytes]]),
+	]);
 	const script = `globalThis.loaded = [];
 		const files = new Map(${files});
 		const { firstTile } = await import("./stdin.mjs");

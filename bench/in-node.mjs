@@ -2,6 +2,7 @@
 
 import { performance } from "node:perf_hooks";
 import { Worker } from "node:worker_threads";
+import { DATASET_JOBS } from "./datasets.mjs";
 import { measure } from "./measure.mjs";
 import { measureScale } from "./scale.mjs";
 import { measureSizes } from "./sizes.mjs";
@@ -21,7 +22,12 @@ const threads = {
 };
 
 const given = JSON.parse(process.argv[2]);
-const ONLY_IN_NODE = { scale: measureScale, sizes: measureSizes, visit: measureVisit };
+const ONLY_IN_NODE = {
+	dataset: () => DATASET_JOBS[given.name](),
+	scale: measureScale,
+	sizes: measureSizes,
+	visit: measureVisit,
+};
 console.log(
 	JSON.stringify(await (Reflect.get(ONLY_IN_NODE, given.kind) ?? measure)(given, threads)),
 );

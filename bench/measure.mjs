@@ -7,7 +7,7 @@ import { measureWrite } from "./writes.mjs";
 
 /**
  * @typedef {object} Case
- * @property {"read" | "pcodec" | "sizes" | "write" | "pool" | "chunk" | "scale" | "visit"} kind
+ * @property {"read" | "dataset" | "pcodec" | "sizes" | "write" | "pool" | "chunk" | "scale" | "visit"} kind
  * @property {string} [name]
  * @property {number} [side]
  * @property {number} [count]

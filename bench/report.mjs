@@ -1,6 +1,6 @@
 // Lays measurements out as Markdown, and holds each against its target.
 
-import { SIZE_BUDGETS } from "./bundle-size.mjs";
+import { DATASET_BUDGETS, SIZE_BUDGETS } from "./bundle-size.mjs";
 import { PEER_TARGETS, POOLED } from "./pool.mjs";
 import { READS } from "./reads.mjs";
 import { VISITS } from "./visits.mjs";
@@ -10,7 +10,7 @@ import { WRITES } from "./writes.mjs";
 /**
  * @typedef {{ given: import("./measure.mjs").Case, figures: Record<string, number> }} Measured
  * @typedef {{ runtime: string, cases: Measured[], startUp?: number }} Result
- * @typedef {Record<string, { ours: number, theirs: number }>} Downloads
+ * @typedef {Record<string, { ours: number, theirs: number, dataset: number }>} Downloads
  */
 
 /** @param {number} number */
@@ -92,17 +92,40 @@ function shareTable(result) {
 
 /** @param {Result[]} results */
 export function readmeTable(results) {
-	const shown = results.filter((result) => result.runtime === "Node 20" || isChromium(result));
-	const rows = Object.keys(READS).map((name) => [
-		name,
-		...shown.flatMap((result) => {
-			const { theirs, get, read } = one(result, { kind: "read", name });
-			return [get, read].map((time) => `${(theirs / time).toFixed(1)}×`);
-		}),
-	]);
+	const [node] = results;
+	const chromium = results.find(isChromium);
+	/** @type {(job: string, peer: string, theirs: number, ours: number) => string[]} */
+	const line = (job, peer, theirs, ours) => [
+		job,
+		peer,
+		`${digits(theirs)} ms`,
+		`${digits(ours)} ms`,
+		`${(theirs / ours).toFixed(1)}×`,
+	];
+	const visits = Object.keys(VISITS)
+		.filter((name) => /pans|frames|readPoints/.test(name))
+		.map((name) => {
+			const figures = one(node, { kind: "visit", name });
+			return line(`Over HTTP: ${name}`, "zarrita", figures["theirs time"], figures["ours time"]);
+		});
+	const reads = ["CF, blosc-lz4", "Codecs, zstd", "One step of deep chunks"].map((name) => {
+		const { theirs, read } = one(node, { kind: "read", name });
+		return line(`In memory: ${name}`, "zarrita", theirs, read);
+	});
+	const pooled = chromium && one(chromium, { kind: "pool", name: "CF, zstd" });
+	const written = one(node, { kind: "write", name: "blosc-zstd 3" });
+	const created = one(node, { kind: "dataset", name: "create" });
 	return table(
-		["Read", ...shown.flatMap(({ runtime }) => [`\`zarr.get\`, ${runtime}`, "`read`"])],
-		rows,
+		["Job", "Beside", "Theirs", "Ours", "Times faster"],
+		[
+			...visits,
+			...reads,
+			...(pooled
+				? [line("Two workers in Chromium: CF, zstd", "fizarrita", pooled.peer, pooled.shared)]
+				: []),
+			line("Writing 2048² in blosc-zstd", "`zarr.set`", written.set, written.write),
+			line("Creating and writing a dataset", "xarray", created.theirs, created.ours),
+		],
 	);
 }
 
@@ -283,15 +306,52 @@ function downloadTable(downloads) {
 	/** @param {number} bytes */
 	const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} kB`;
 	const rows = Object.entries(SIZE_BUDGETS).map(([name, budget]) => {
-		const { ours, theirs } = downloads[name];
+		const { ours, theirs, dataset } = downloads[name];
+		/** @type {(bytes: number, most: number) => string} */
+		const within = (bytes, most) => `${judged(kilobytes(bytes), bytes <= most)} of ${most / 1000}`;
 		return [
 			name,
-			`${budget / 1000} kB`,
-			judged(kilobytes(ours), ours <= budget),
+			within(dataset, Reflect.get(DATASET_BUDGETS, name)),
+			within(ours, budget),
 			kilobytes(theirs),
 		];
 	});
-	return table(["Compressor", "Budget", "zarrita and this package", "zarrita alone"], rows);
+	return table(["Compressor", "A dataset", "zarrita and the wrapper", "zarrita alone"], rows);
+}
+
+/** @param {Result[]} results */
+function datasetTable(results) {
+	/** @type {(what: string, name: string, cell: (figures: Measured["figures"]) => string) => string[]} */
+	const line = (what, name, cell) => [
+		what,
+		...results.map((result) => cell(one(result, { kind: "dataset", name }))),
+	];
+	/** @param {Measured["figures"]} figures */
+	const copied = ({ stored, passes, peak }) =>
+		`${stored} chunks, ${digits(passes)} passes, ${judged(megabytes(peak), peak < 1e8)}`;
+	return table(
+		["", ...runtimes(results)],
+		[
+			line(
+				"One cell of 750,000 steps by its time ÷ reading the times, at most 2×",
+				"look-up",
+				(f) => atMost(f.cell / f.coordinate, 2),
+			),
+			line(
+				"Creating and writing, times faster than xarray",
+				"create",
+				(f) => `${atLeast(f.theirs / f.ours, 1)} (${digits(f.ours)} ms)`,
+			),
+			line("Our bytes ÷ xarray's", "create", (f) => atMost(f.size, 1)),
+			line(
+				"An append on day 1,000 ÷ on day 10",
+				"append",
+				(f) => `${times(f.late / f.early)} (${digits(f.late)} ms)`,
+			),
+			line("Rechunking 96×360×720 in 32 MiB: at most 3 passes, and 100 MB", "copy", copied),
+			line("The same with ten times the rows", "copy, ten times", copied),
+		],
+	);
 }
 
 /** @type {(results: Result[], downloads: Downloads, machine: string) => string} */
@@ -302,6 +362,8 @@ export function report(results, downloads, machine) {
 		`Measured on ${machine}.`,
 		`### Over a network, in ${results[0].runtime}`,
 		visitTable(results[0]),
+		"### Datasets",
+		datasetTable(having("dataset")),
 		"### Whole reads by `zarr.get`",
 		"Times faster than zarrita and a loop. The targets are for Node 20 and for Chromium.",
 		readTable(results, "get"),

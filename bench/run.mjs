@@ -12,6 +12,7 @@ import { output, root, run, say } from "../scripts/process.mjs";
 import { serve } from "../scripts/serve.mjs";
 import { ensurePackages, NODE_VERSIONS, obtainNode } from "../scripts/toolchain.mjs";
 import { firstTileBytes } from "./bundle-size.mjs";
+import { DATASET_JOBS } from "./datasets.mjs";
 import { POOLED } from "./pool.mjs";
 import { median } from "./race.mjs";
 import { READS } from "./reads.mjs";
@@ -51,6 +52,7 @@ const WITH_TARGETS = [
 const IN_NODE = [
 	...WITH_TARGETS,
 	...named("sizes", ["Field", "Precipitation"]),
+	...named("dataset", Object.keys(DATASET_JOBS)),
 	...named("visit", Object.keys(VISITS)),
 	...named("chunk", Object.keys(WORKLOADS).slice(1), { side: 512 }),
 	...growing("opening a group", 1e4),
@@ -146,7 +148,8 @@ if (process.argv.includes("--quick")) {
 	/** @param {"blosc-lz4" | "zstd"} name */
 	const download = async (name) => ({
 		ours: (await firstTileBytes(name)).bytes,
-		theirs: (await firstTileBytes(name, false)).bytes,
+		theirs: (await firstTileBytes(name, "zarrita")).bytes,
+		dataset: (await firstTileBytes(name, "dataset")).bytes,
 	});
 	const downloads = { "blosc-lz4": await download("blosc-lz4"), zstd: await download("zstd") };
 	const tables = report(results, downloads, machine);

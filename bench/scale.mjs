@@ -44,7 +44,7 @@ async function openOne(store) {
 }
 
 /** How far the process's memory rises during `work`, in bytes. It can be asked once a process. */
-async function peakOf(/** @type {() => Promise<unknown>} */ work) {
+export async function peakOf(/** @type {() => Promise<unknown>} */ work) {
 	globalThis.gc?.();
 	const before = process.memoryUsage.rss();
 	await work();

@@ -5,7 +5,12 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import binaryen from "binaryen";
 import * as product from "zarr-scale-offset";
-import { bundleOf, firstTileBytes, SIZE_BUDGETS } from "../../bench/bundle-size.mjs";
+import {
+	bundleOf,
+	DATASET_BUDGETS,
+	firstTileBytes,
+	SIZE_BUDGETS,
+} from "../../bench/bundle-size.mjs";
 import { failure, PACKED } from "../support/helpers.mjs";
 
 test("the exports are these", () => {
@@ -48,6 +53,21 @@ test("a page that draws its first CF tile keeps to the size budget", async () =>
 		assert.ok(bytes <= budget, `${compressor}: ${bytes} bytes`);
 		assert.equal(files.filter((name) => /^(lz4|zstd|deflate|blosc)-/.test(name)).length, 1, files);
 	}
+});
+
+test("a page with only a dataset keeps to its budget, and loads no encoder", async () => {
+	for (const [compressor, budget] of Object.entries(DATASET_BUDGETS)) {
+		const { bytes, files } = await firstTileBytes(compressor, "dataset");
+		assert.ok(bytes <= budget, `${compressor}: ${bytes} bytes`);
+		assert.ok(!files.some((name) => name.includes("encoder")), files);
+	}
+	assert.doesNotMatch((await bundleOf(Object.keys(product))).code, /proleptic_gregorian/);
+	assert.deepEqual(Object.keys(await import("zarr-scale-offset/dataset")), [
+		"createDataset",
+		"decodeTimes",
+		"encodeTimes",
+		"openDataset",
+	]);
 });
 
 test("the wrapper, its parser, CF and the planner drop out of a bundle that does not import them", async () => {
