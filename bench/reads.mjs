@@ -92,7 +92,7 @@ export const openWithUs = (store, packing, pool) =>
 			: store,
 	);
 
-/** Milliseconds for each contender, and how many times the store is smaller than its codes. */
+/** Milliseconds for each contender. */
 export async function measureRead(/** @type {{ name: string }} */ { name }) {
 	const { archive: description, selection = description.shape.map(() => null) } = READS[name];
 	const isCf = description.packing === "cf";
@@ -112,10 +112,6 @@ export async function measureRead(/** @type {{ name: string }} */ { name }) {
 		theirs,
 		get: () => get(array),
 		read: () => read(array, selection, { out }),
-		// The same bytes, with next to nothing to unpack.
-		decompress:
-			!READS[name].selection &&
-			(() => read(array, [zarr.slice(0, null, 256), zarr.slice(0, null, 256)])),
 	};
 	// zarrita computes the codecs in float64, so its bits are not Python's.
 	const [scale, offset] = [1 / SCALE, Math.fround(OFFSET)];
@@ -124,8 +120,7 @@ export async function measureRead(/** @type {{ name: string }} */ { name }) {
 	const expected = isCf ? theirValues : Float32Array.from(codes, exact);
 	assertSame(`${name}: zarr.get`, await contenders.get(), expected);
 	assertSame(`${name}: read`, (await contenders.read()).data, expected);
-	const stored = [...store.values()].reduce((sum, bytes) => sum + bytes.length, 0);
-	return { ...(await race(contenders, 1e6, 9, 60)), compression: codes.byteLength / stored };
+	return race(contenders, 1e6, 9, 60);
 }
 
 /** Milliseconds to read the same array from zstd and from pcodec, which zarrita alone cannot. */

@@ -44,19 +44,24 @@ const isNode = ({ runtime }) => runtime.startsWith("Node");
 /** @param {Result} result */
 const isChromium = ({ runtime }) => runtime.startsWith("Chromium");
 
-/** @type {(results: Result[], by: "get" | "read") => string} */
-export function readTable(results, by) {
+/** @param {Result[]} results */
+export function readTable(results) {
 	const rows = Object.entries(READS).map(([name, { targets }]) => {
-		const [inNode, inChromium] =
-			by === "get" ? [targets.node, targets.chromium] : [targets.read, targets.read];
 		const cells = results.map((result) => {
-			const figures = one(result, { kind: "read", name });
-			const target = result.runtime === "Node 20" ? inNode : isChromium(result) ? inChromium : 0;
-			return `${atLeast(figures.theirs / figures[by], target)} (${digits(figures[by])} ms)`;
+			const { theirs, get, read } = one(result, { kind: "read", name });
+			const forGet =
+				result.runtime === "Node 20" ? targets.node : isChromium(result) ? targets.chromium : 0;
+			return `${atLeast(theirs / get, forGet)}, ${atLeast(theirs / read, forGet && targets.read)}`;
 		});
-		return [name, by === "get" ? `${inNode}× / ${inChromium}×` : `${inNode}×`, ...cells];
+		const { read } = one(results[0], { kind: "read", name });
+		return [
+			name,
+			`${targets.node}×/${targets.chromium}×, ${targets.read}×`,
+			`${digits(read)}`,
+			...cells,
+		];
 	});
-	return table(["Read", "Target", ...runtimes(results)], rows);
+	return table(["Read", "Targets", "`read`, ms", ...runtimes(results)], rows);
 }
 
 /** @param {Result} result */
@@ -73,21 +78,6 @@ function visitTable(result) {
 		return [name, cost("theirs"), cost("ours"), atLeast(ratio, targets.times), target];
 	});
 	return table(["Visit", "zarrita: requests, MB, ms", "`read`", "Times faster", "Target"], rows);
-}
-
-/** @param {Result} result */
-function shareTable(result) {
-	const rows = Object.keys(READS).flatMap((name) => {
-		const { theirs, get, read, decompress, compression } = one(result, { kind: "read", name });
-		const shares = [get, read].map((time) => `${((100 * decompress) / time).toFixed(0)}%`);
-		return decompress && compression > 1.1
-			? [[name, times(compression), `${digits(theirs)} ms`, `${digits(decompress)} ms`, ...shares]]
-			: [];
-	});
-	return table(
-		["Read", "Compression", "zarrita and a loop", "Our decoder", "Of `zarr.get`", "Of `read`"],
-		rows,
-	);
 }
 
 /** @param {Result[]} results */
@@ -133,11 +123,11 @@ export function readmeTable(results) {
 function writeTable(results) {
 	const rows = Object.entries(WRITES).map(([name, { targets }]) => [
 		name,
-		targets.map((target) => `${target}×`).join(" / "),
+		targets.map((target) => `${target}×`).join(", "),
 		...results.map((result) => {
 			const { set, write, pooled } = one(result, { kind: "write", name });
 			const [alone, withPool] = result.runtime === "Node 20" ? targets : [];
-			return `${atLeast(set / write, alone)} / ${atLeast(set / pooled, withPool)} (${digits(write)} ms)`;
+			return `${atLeast(set / write, alone)}, ${atLeast(set / pooled, withPool)} (${digits(write)} ms)`;
 		}),
 		atMost(one(results[0], { kind: "write", name }).size, 1.05),
 	]);
@@ -170,7 +160,7 @@ function poolTable(results) {
 				atMost(shared / alone, limit),
 				atMost(busy / alone, calling),
 			];
-			return cells.join(" / ");
+			return cells.join(", ");
 		}),
 	]);
 	return table(["Read", ...runtimes(results)], rows);
@@ -364,13 +354,10 @@ export function report(results, downloads, machine) {
 		visitTable(results[0]),
 		"### Datasets",
 		datasetTable(having("dataset")),
-		"### Whole reads by `zarr.get`",
-		"Times faster than zarrita and a loop. The targets are for Node 20 and for Chromium.",
-		readTable(results, "get"),
-		"### Whole reads by `read`, into `out`",
-		readTable(results, "read"),
-		`### The decoder's share, in ${results[0].runtime}`,
-		shareTable(results[0]),
+		"### Whole reads in memory",
+		"Times faster than zarrita and a loop: by `zarr.get`, and by `read` into `out`. The targets are " +
+			"for Node 20 and Chromium, and the milliseconds are Node 20's.",
+		readTable(results),
 		"### `write`, times faster than `zarr.set`",
 		"Alone, and with two workers. The targets are for Node 20.",
 		writeTable(having("write")),

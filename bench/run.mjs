@@ -131,7 +131,7 @@ function rewrite(page, tables) {
 if (process.argv.includes("--quick")) {
 	const runtime = `Node ${Number.parseInt(process.versions.node, 10)}`;
 	const results = [{ runtime, cases: WHOLE_READS.map(inNode(process.execPath)) }];
-	console.log(`${readTable(results, "get")}\n\n${readTable(results, "read")}`);
+	console.log(readTable(results));
 } else {
 	const results = [];
 	for (const version of NODE_VERSIONS) {

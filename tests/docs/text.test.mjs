@@ -35,7 +35,8 @@ test("every link names a file, and a heading, that is there", () => {
 
 test("every message in troubleshooting.md is one of ours or zarrita's", async () => {
 	// Minifying joins the strings that the source splits over lines.
-	const contents = 'export * as ours from "zarr-scale-offset"; export * from "zarrita";';
+	const contents =
+		'export * as ours from "zarr-scale-offset"; export * from "zarr-scale-offset/dataset"; export * from "zarrita";';
 	const options = { bundle: true, minify: true, format: "esm", write: false };
 	const { outputFiles } = await build({ ...options, stdin: { contents, resolveDir: root } });
 	const messages = outputFiles[0].text + textOf("dist/core.wasm");

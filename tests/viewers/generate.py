@@ -35,7 +35,8 @@ def ocean():
     """What the manual's samples read."""
     first = np.array([[285.5, 288.25, np.nan, 273], [290, 291.5, 292.25, np.nan]])
     sst = np.stack([first + 0.25 * day for day in range(3)])
-    coords = {"time": [0, 1, 2], "lat": [1.0, -1.0], "lon": [-3.0, -1.0, 1.0, 3.0]}
+    days = np.arange("2026-12-22", "2026-12-25", dtype="M8[D]").astype("M8[ns]")
+    coords = {"time": days, "lat": [1.0, -1.0], "lon": ("lon", [0.0, 90, 180, 270], {"units": "degrees_east"})}
     return xr.Dataset({"sst": (("time", "lat", "lon"), sst, {"units": "K"})}, coords)
 
 
