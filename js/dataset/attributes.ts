@@ -17,7 +17,8 @@ export function fromJson<Value>(value: Value): Value {
 
 /** Python would take 1 for an integer, and unpack by it in integers. */
 export function asFloat(value: unknown): unknown {
-	return Number.isInteger(value) && Math.abs(Number(value)) < 1e21 ? tagged(`${value}.0`) : value;
+	const isWhole = typeof value === "bigint" || Number.isInteger(value);
+	return isWhole && Math.abs(Number(value)) < 1e21 ? tagged(`${value}.0`) : value;
 }
 
 const MAX_DEPTH = 64;

@@ -117,18 +117,16 @@ export class Axis {
 }
 
 export async function loadAxis(member: Member): Promise<Axis> {
-	const { dataType, packing, attrs } = member.variable;
-	// Unpacking would take the nanoseconds through float64, only to mask them.
-	const isMasked = packing?.storedType === "int64" && packing.scale === 1 && packing.offset === 0;
-	const isExactTime = isMasked && typeof timeScaleOf(attrs) === "object";
-	const asked = isExactTime ? "stored" : dataType === "float16" ? "float32" : undefined;
-	const { data } = await readSelection(
-		member.open(),
-		null,
-		{ cache: false, dataType: asked },
-		"outer",
+	const masks = member.timeMasks;
+	const dataType = masks
+		? "stored"
+		: member.variable.dataType === "float16"
+			? "float32"
+			: undefined;
+	const { data } = await readSelection(member.open(), null, { cache: false, dataType }, "outer");
+	if (!masks) return new Axis(member, data as NumericArray);
+	return new Axis(
+		member,
+		(data as BigInt64Array).map((code) => (masks.includes(code) ? NOT_A_TIME : code)),
 	);
-	if (!isExactTime) return new Axis(member, data as NumericArray);
-	const masked = (code: bigint) => (packing.missing.includes(code) ? NOT_A_TIME : code);
-	return new Axis(member, (data as BigInt64Array).map(masked));
 }

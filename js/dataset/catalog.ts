@@ -17,6 +17,7 @@ export interface Catalog {
 	attributes: JsonObject;
 	isV2: boolean;
 	entries: Entry[];
+	groups: string[];
 	/** The consolidated metadata that they came from, if any. */
 	listing: Listing | undefined;
 }
@@ -141,5 +142,26 @@ export async function catalogOf(
 	const missing = [...mentioned].filter((name) => !entries.has(name) && !/\/|^\.\.?$/.test(name));
 	for (const entry of await Promise.all(missing.map(findCoordinate)))
 		if (entry) entries.set(entry.name, entry);
-	return { attributes: node.attributes, isV2, entries: [...entries.values()], listing };
+	const groups = Array.from(listing?.below ?? []).flatMap(([path, { array }]) =>
+		!array && path.startsWith(folder)
+			? (/^([^/]+)\/$/.exec(path.slice(folder.length))?.[1] ?? [])
+			: [],
+	);
+	return { attributes: node.attributes, isV2, entries: withBoundsUnits(entries), groups, listing };
+}
+
+/** In CF, the bounds of a time need not repeat its units. */
+function withBoundsUnits(entries: Map<string, Entry>): Entry[] {
+	for (const {
+		attributes: { bounds, units, calendar },
+	} of entries.values()) {
+		const entry = typeof bounds === "string" && / since /.test(`${units}`) && entries.get(bounds);
+		if (entry)
+			entry.attributes = {
+				units,
+				...(calendar !== undefined && { calendar }),
+				...entry.attributes,
+			};
+	}
+	return [...entries.values()];
 }

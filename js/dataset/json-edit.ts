@@ -9,8 +9,12 @@ function endOfString(text: string, start: number): number {
 	return end + 1;
 }
 
-/** @param lists New text for flat lists, by their path of keys as `JSON.stringify` spells that. */
-export function replaceLists(bytes: Uint8Array, lists: Map<string, string>): Uint8Array {
+/**
+ * Replaces flat lists, and adds members to objects.
+ *
+ * @param changes By path of keys, as `JSON.stringify` spells that: a new list, or `"key": value` pairs.
+ */
+export function edited(bytes: Uint8Array, changes: Map<string, string>): Uint8Array {
 	const text = new TextDecoder().decode(bytes);
 	const marks = new RegExp(MARKS);
 	/** For each object or list that is open, the last string in it. Before a value, that is its key. */
@@ -21,16 +25,18 @@ export function replaceLists(bytes: Uint8Array, lists: Map<string, string>): Uin
 		if (sign === '"') {
 			marks.lastIndex = endOfString(text, index);
 			path[path.length - 1] = text.slice(index, marks.lastIndex);
-		} else if (sign === "}" || sign === "]") path.pop();
-		else {
-			const list = sign === "[" && lists.get(JSON.stringify(path.map((key) => JSON.parse(key))));
-			if (list)
-				[result, copied] = [
-					result + text.slice(copied, index) + list,
-					text.indexOf("]", index) + 1,
-				];
-			path.push("0");
+			continue;
 		}
+		if (sign === "}" || sign === "]") {
+			path.pop();
+			continue;
+		}
+		const change = changes.get(JSON.stringify(path.map((key) => JSON.parse(key))));
+		path.push("0");
+		if (!change) continue;
+		const comma = /^\{\s*\}/.test(text.slice(index)) ? "" : ",";
+		result += text.slice(copied, index) + (sign === "[" ? change : `{${change}${comma}`);
+		copied = sign === "[" ? text.indexOf("]", index) + 1 : index + 1;
 	}
 	return new TextEncoder().encode(result + text.slice(copied));
 }

@@ -12,6 +12,9 @@ import {
 	unlessAborted,
 } from "./core.ts";
 
+/** The key under which changes to a store's metadata queue. No object has it. */
+export const METADATA_TURN = "metadata";
+
 export interface Place {
 	store: Store;
 	/** With a final slash. */

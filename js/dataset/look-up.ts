@@ -161,6 +161,7 @@ export function indexNear(axis: Axis, label: unknown): number {
 		refuseInput(`{ near } takes numbers or times, and ${axis.name} holds neither`);
 	const [key] = axis.keysOf(label);
 	const sorted = needSorted(axis, "{ near }");
+	if (!Number.isFinite(Number(key))) notThere(axis, label, extentOf(axis));
 	// Rounding to the axis' type could take a label past the middle between two.
 	const found = axis.length > 0 && nearest(axis, sorted, key);
 	if (found && (found.isExact || axis.time || key === label) && !found.isBeyond) return found.index;
@@ -175,8 +176,11 @@ type Run = [number, number];
 
 function eastwards(axis: Axis, sorted: Sorted, from: number, to: number): Run[] {
 	const isWhole = to - from >= CIRCLE;
+	const [west, east] = [Number(sorted.keyAt(0)), Number(sorted.keyAt(axis.length - 1))];
+	// A grid may have both ends of the circle.
+	if (isWhole && from === west && to >= east) return [[0, axis.length]];
 	const ahead = isWhole ? 0 : Math.ceil((from - to) / CIRCLE);
-	const first = Math.ceil((Number(sorted.keyAt(axis.length - 1)) - from) / CIRCLE);
+	const first = Math.ceil((east - from) / CIRCLE);
 	return [first, first - 1, first - 2].map((turns) => [
 		countBelow(axis, sorted, from, turns, 0),
 		isWhole
@@ -200,7 +204,9 @@ export function indicesBetween(
 	} else {
 		if (lower && upper && lower[0] > upper[1]) [lower, upper] = [upper, lower];
 		function count(key: Key, limit: 0 | 1): number {
-			const turns = turnsTo(axis, sorted, key);
+			// An upper end a whole circle from the first cell is not that cell again.
+			const isRound = limit === 1 && length > 0 && Number(key) - CIRCLE === Number(sorted.keyAt(0));
+			const turns = isRound ? 0 : turnsTo(axis, sorted, key);
 			const isInside =
 				turns !== 0 &&
 				sorted.compare(0, key, turns) <= 0 &&

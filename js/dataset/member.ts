@@ -1,6 +1,7 @@
 /** One array of a dataset: what a caller sees of it, and the way to its chunks. */
 
 import type { ElementType } from "../base/data-types.ts";
+import type { Scalar } from "../base/types.ts";
 import type { Lru } from "../io/cache.ts";
 import type { Handle } from "../io/handle.ts";
 import type { Store } from "../io/store.ts";
@@ -12,6 +13,7 @@ import { fromJson } from "./attributes.ts";
 import type { Entry } from "./catalog.ts";
 import {
 	appliedNames,
+	CodecError,
 	cfLayerOf,
 	conventionOf,
 	documentsOf,
@@ -27,6 +29,7 @@ import {
 	writeInTurn,
 } from "./core.ts";
 import { translated } from "./data-types.ts";
+import { NOT_A_TIME, timeScaleOf } from "./times.ts";
 import type { Variable } from "./types.ts";
 import { storable } from "./values.ts";
 
@@ -38,6 +41,8 @@ export interface Context {
 	pool: Service | undefined;
 	/** Whether the documents have been through `JSON.parse` and back. */
 	mayBeRounded: boolean;
+	/** Whether they have only just been read, so that no append can have come since. */
+	isCurrent?: boolean;
 }
 
 const shownType = (dataType: ElementType) =>
@@ -48,8 +53,6 @@ export class Member implements Handle {
 	/** Why it cannot be read, if it cannot. */
 	readonly refusal: unknown;
 	readonly #pipeline: PipelineType | undefined;
-	/** Counts the writes that have ended, after which its labels must be read again. */
-	writes = 0;
 
 	constructor(
 		readonly context: Context,
@@ -66,7 +69,7 @@ export class Member implements Handle {
 				documents,
 				/^[<>][Mm]8/.test(`${entry.array.dtype}`) ? undefined : context.cf,
 			);
-			const layout = layoutOf(documents.array, cf);
+			const layout = { ...layoutOf(documents.array, cf), mayHaveGrown: !context.isCurrent };
 			this.#pipeline = new Pipeline(layout, REGISTERED_CODECS);
 			if (context.cf) hidden.push(...appliedNames(attributes, context.cf));
 			const shardShape = layout.shard && { shardShape: [...layout.shard.shape] };
@@ -118,6 +121,35 @@ export class Member implements Handle {
 		};
 	}
 
+	/** The codes that mark a missing time in int64, where unpacking would round the others. */
+	get timeMasks(): Scalar[] | undefined {
+		const { packing, attrs } = this.variable;
+		const isMasked = packing?.storedType === "int64" && packing.scale === 1 && packing.offset === 0;
+		return isMasked && typeof timeScaleOf(attrs) === "object" ? packing.missing : undefined;
+	}
+
+	/** The array to write to, and a caller's value as that takes it. */
+	assign(value: unknown): Pick<Assignment, "array" | "value"> {
+		const masks = this.timeMasks;
+		const raw = masks && new Member({ ...this.context, cf: undefined }, this.entry);
+		const exact = raw && storable(raw.variable, value);
+		if (!raw || !(exact instanceof BigInt64Array || typeof exact === "bigint")) {
+			return { array: this.open().from, value: storable(this.variable, value) };
+		}
+		function coded(time: bigint): bigint {
+			if (time === NOT_A_TIME) return BigInt(masks?.[0] ?? time);
+			if (!masks?.includes(time)) return time;
+			throw new CodecError(
+				"out_of_range",
+				`the time ${time} is the array's mark for a missing one`,
+			);
+		}
+		return {
+			array: raw.open().from,
+			value: typeof exact === "bigint" ? coded(exact) : exact.map(coded),
+		};
+	}
+
 	write(selection: unknown, value: unknown, options: WriteOptions): Promise<void> {
 		return this.writeAt(async () => ({ selection }), value, options);
 	}
@@ -129,11 +161,9 @@ export class Member implements Handle {
 		options: WriteOptions,
 	) {
 		const place = { store: this.context.store, folder: this.entry.folder };
-		const prepare = async () => ({
-			array: this.open().from,
-			value: storable(this.variable, value),
+		return writeInTurn(place, options, async () => ({
+			...this.assign(value),
 			...(await locate()),
-		});
-		return writeInTurn(place, options, prepare).finally(() => this.writes++);
+		}));
 	}
 }

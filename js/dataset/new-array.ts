@@ -61,6 +61,11 @@ export function arrayDocument(spec: VariableSpec, shape: number[]): JsonObject {
 		);
 	}
 	const { _ARRAY_DIMENSIONS, _packing, ...attrs } = checkAttributes(spec.attrs);
+	if (/^\s*(\d|calendar |weeks? |[un]s(ecs?)? ).*since /i.test(`${attrs.units}`)) {
+		refuseInput(
+			`xarray cannot read times in "${attrs.units}"; use days, hours, minutes, seconds or microseconds`,
+		);
+	}
 	const [twice] = packing ? appliedNames(attrs, {}) : [];
 	if (twice)
 		refuseInput(

@@ -15,7 +15,7 @@ import {
 	refuseInput,
 	trafficOf,
 } from "./core.ts";
-import { Documents, type Place, placeOf } from "./listing.ts";
+import { Documents, METADATA_TURN, type Place, placeOf } from "./listing.ts";
 import type { Context } from "./member.ts";
 import { axesOf, indicesIn, labelsPicked, picksOf } from "./selectors.ts";
 import { Snapshot } from "./snapshot.ts";
@@ -78,6 +78,16 @@ function writeLabelled(
 				`write takes evenly spaced cells, and those of ${dims[at]} are not; write them in parts`,
 			);
 		}
+		const given = Object(values).dims;
+		if (
+			Array.isArray(given) &&
+			`${given.filter((dim) => dims.includes(dim))}` !==
+				`${dims.filter((dim) => given.includes(dim))}`
+		) {
+			refuseInput(
+				`the values are on (${given.join(", ")}), and ${name} is on (${dims.join(", ")})`,
+			);
+		}
 		return { selection: picks.map(({ selection }) => selection), lists: "outer" as const };
 	}
 	return member.writeAt(locate, values, options);
@@ -137,9 +147,9 @@ function datasetOf(opened: Opened, first: Snapshot): Dataset {
 		trafficOf(store).outdateUnder([folder, ...inherited]);
 		snapshot = next;
 	}
-	/** Refreshes and appends take turns, so that the snapshot never goes back in time. */
+	/** They take turns across the store, since groups share its consolidated metadata. */
 	async function inTurn(work: () => Promise<Snapshot>): Promise<void> {
-		const turn = trafficOf(store).queue(`${folder} metadata`);
+		const turn = trafficOf(store).queue(METADATA_TURN);
 		try {
 			await turn.ready;
 			adopt(await work());
@@ -154,6 +164,9 @@ function datasetOf(opened: Opened, first: Snapshot): Dataset {
 		},
 		get attrs() {
 			return snapshot.attrs;
+		},
+		get groups() {
+			return [...snapshot.catalog.groups];
 		},
 		get variables() {
 			return snapshot.variables;
@@ -179,6 +192,7 @@ function datasetOf(opened: Opened, first: Snapshot): Dataset {
 		refresh: (given = {}) =>
 			inTurn(async () => {
 				checkMembers(given, "refresh", ["signal"]);
+				checkOptions(given);
 				return load(opened, given.signal);
 			}),
 	};

@@ -43,6 +43,15 @@ async function pickOn(dim: string, selector: unknown, axisOf: () => Promise<Axis
 	if ("start" in selector || "stop" in selector)
 		refuseInput(`${dim} takes a slice as { index: slice }`);
 	checkMembers(selector, `the selector of ${dim}`, kind ? [kind] : ["from", "to", "near", "index"]);
+	if (
+		kind === "index" &&
+		(selector.index == null ||
+			(typeof selector.index === "number" && !Number.isInteger(selector.index)))
+	) {
+		refuseInput(
+			`${dim} takes a whole number, a list or a slice as its index; found ${selector.index}`,
+		);
+	}
 	if (kind === "index") return { selection: selector.index, isList: isList(selector.index) };
 	if (!kind && selector.from == null && selector.to == null)
 		return { selection: null, isList: false };

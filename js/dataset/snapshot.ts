@@ -1,10 +1,11 @@
 /** A dataset as its metadata stood at one moment, with the coordinates that have been read since. */
 
 import type { Signal } from "../base/abort.ts";
+import type { Version } from "../io/traffic.ts";
 import { fromJson } from "./attributes.ts";
 import { type Axis, loadAxis } from "./axis.ts";
 import { type Catalog, isIndex } from "./catalog.ts";
-import { refuseInput, unlessAborted } from "./core.ts";
+import { refuseInput, trafficOf, unlessAborted } from "./core.ts";
 import { type Context, Member } from "./member.ts";
 import type { Attributes, Variable } from "./types.ts";
 
@@ -18,7 +19,7 @@ export class Snapshot {
 	readonly dims: Record<string, number>;
 	readonly attrs: Attributes;
 	readonly variables: Record<string, Variable>;
-	readonly #axes = new Map<Member, { writes: number; axis: Promise<Axis> }>();
+	readonly #axes = new Map<Member, { version: Version; axis: Promise<Axis> }>();
 
 	constructor(
 		context: Context,
@@ -52,9 +53,11 @@ export class Snapshot {
 
 	/** Calls share one reading, which no signal stops. One that fails or is given up is not kept. */
 	async axis(member: Member, signal?: Signal): Promise<Axis> {
-		const { writes } = member;
-		const known = this.#axes.get(member);
-		const kept = known?.writes === writes ? known : { writes, axis: loadAxis(member) };
+		let kept = this.#axes.get(member);
+		if (!kept || kept.version.isOutdated) {
+			const version = trafficOf(member.context.store).hold(member.entry.folder);
+			kept = { version, axis: loadAxis(member) };
+		}
 		this.#axes.set(member, kept);
 		return unlessAborted(kept.axis, signal).catch((error) => {
 			if (this.#axes.get(member) === kept) this.#axes.delete(member);

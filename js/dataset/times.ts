@@ -139,7 +139,15 @@ export function decodeTimes(
 	const scale = scaleIn(attrs);
 	if (!Array.isArray(values) && !isNumericArray(values))
 		refuseInput("the values must be a list or a typed array");
-	const masks = new Set([attrs._FillValue, attrs.missing_value].flat().map(String));
+	// In v3, xarray writes a float's mask as base64 of a float64.
+	const masks = new Set(
+		[attrs._FillValue, attrs.missing_value].flat().map((mask) => {
+			const isEncoded = typeof mask === "string" && /^[\w+/]{11}=$/.test(mask);
+			const bytes = isEncoded && Uint8Array.from(atob(mask), (each) => each.charCodeAt(0));
+			const value = bytes ? new DataView(bytes.buffer).getFloat64(0, true) : mask;
+			return `${values instanceof Float32Array && value != null ? Math.fround(Number(value)) : value}`;
+		}),
+	);
 	return Array.from(values as Iterable<Scalar>, (value) => {
 		if (typeof value !== "number" && typeof value !== "bigint")
 			refuseInput(`${String(value)} is no number`);

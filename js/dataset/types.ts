@@ -74,6 +74,8 @@ export interface Dataset {
 	readonly attrs: Attributes;
 	/** By name, coordinates too. */
 	readonly variables: Record<string, Variable>;
+	/** The names of its child groups, where metadata is consolidated. */
+	readonly groups: string[];
 	coordinate(name: string): Promise<Labels>;
 	read: Read;
 	/** As `read`, but lists are paired into a first dimension, "point". */

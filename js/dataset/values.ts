@@ -2,7 +2,7 @@
 
 import type { NumericArray, Scalar } from "../base/types.ts";
 import { CodecError, isNumeric, refuseInput } from "./core.ts";
-import { type TimeScale, timeScaleOf } from "./times.ts";
+import { NOT_A_TIME, type TimeScale, timeScaleOf } from "./times.ts";
 import { periodOfLabel } from "./timestamps.ts";
 import type { Variable } from "./types.ts";
 
@@ -26,7 +26,10 @@ function floatTime(scale: TimeScale, dataType: string, label: unknown): number {
 	);
 }
 
-function numbersOf({ dataType, attrs, packing }: Variable, list: unknown[]): NumericArray {
+function numbersOf({ dataType, attrs, packing }: Variable, given: unknown[]): NumericArray {
+	const isMissing = (each: unknown) => each === null || Number.isNaN(each);
+	const isDuration = dataType === "int64" && `${attrs.dtype}`.startsWith("timedelta64");
+	const list = isDuration ? given.map((each) => (isMissing(each) ? NOT_A_TIME : each)) : given;
 	const stray = list.findIndex((each) => !isNumber(each));
 	if (stray < 0) {
 		if (!list.some((each) => typeof each === "bigint")) return Float64Array.from(list as number[]);
@@ -46,7 +49,9 @@ function numbersOf({ dataType, attrs, packing }: Variable, list: unknown[]): Num
 	}
 	const scale = timeScaleOf(attrs);
 	if (typeof scale !== "object")
-		refuseInput(`${String(list[stray])} is no number${scale ? `, and ${scale}` : ""}`);
+		refuseInput(
+			`${String(list[stray])} is no number; ${scale ?? 'for times, attrs.units must be like "days since 2026-01-01"'}`,
+		);
 	const isMaskedInteger = packing?.storedType.includes("int") && !list.includes(null);
 	if (dataType.includes("int") || isMaskedInteger)
 		return BigInt64Array.from(list, (label) => scale.wholeValueOf(label));
@@ -57,6 +62,7 @@ function numbersOf({ dataType, attrs, packing }: Variable, list: unknown[]): Num
 export function storable(variable: Variable, value: unknown): unknown {
 	if (!isNumeric(variable.dataType)) return value;
 	if (Array.isArray(value)) return numbersOf(variable, value);
-	const isTime = typeof value === "string" || value instanceof Date || value === null;
+	const isTime =
+		typeof value === "string" || value instanceof Date || value === null || Number.isNaN(value);
 	return isTime ? numbersOf(variable, [value])[0] : value;
 }

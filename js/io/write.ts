@@ -62,7 +62,7 @@ async function rewrite(
 	try {
 		await call.unlessFailed(turn.ready);
 		call.check();
-		const isCovered = covers(job, piece, layout.shard?.shape ?? layout.chunkShape);
+		const isCovered = covers(layout, piece, layout.shard?.shape ?? layout.chunkShape);
 		const before = isCovered ? undefined : store.get(key, { signal: call.signal });
 		const stored = objectIn(await call.unlessFailed(before), layout);
 		const { bytes, written } = await packObject(job, piece, stored, job.pack);
@@ -97,6 +97,8 @@ export async function writeStrands(
 	const objects = queued(array, strands, admission);
 	await call.drain(objects, (object) => rewrite(array, job, call, object));
 	objects.return(undefined);
+	// The folder's own version stands for all that was made of the array, such as its labels.
+	array.traffic.outdate(array.folder);
 	call.check();
 }
 

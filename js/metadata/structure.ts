@@ -39,6 +39,7 @@ export function ownType(array: JsonObject): OrderedType {
 		? (parseNumericType(given) ?? parseItemType(given))
 		: isNamed && ({ dataType: given, isBig: false } as OrderedType);
 	if (type) return type;
+	if (given == null) throw new CodecError("invalid_config", "the metadata has no data type");
 	const what = `the ${Array.isArray(given) ? "structured " : ""}data type ${quoted(given)}`;
 	const message = `${what} is not supported; those that are hold numbers, booleans or text`;
 	throw new CodecError("unsupported_data_type", message);

@@ -83,6 +83,8 @@ export interface Layout extends Coding {
 	fill: Blank;
 	/** False for a `fill_value` of null, which reads as zero. */
 	hasFill: boolean;
+	/** Whether cells past the edge may have been appended since, so that a write must keep them. */
+	mayHaveGrown?: boolean | undefined;
 	/** Whether the store answers for a missing chunk with no bytes, as `wrapFetch` may. */
 	isEmptyMissing?: boolean | undefined;
 }

@@ -16,7 +16,7 @@ import { type Cells, copyCells, denseWindow, type Elements, repeated } from "../
 import type { Step } from "../codecs/codec.ts";
 import { delta } from "../codecs/delta.ts";
 import { chainIn } from "../codecs/elementwise.ts";
-import type { Absence } from "../metadata/types.ts";
+import type { Absence, Layout } from "../metadata/types.ts";
 import { encodeCells } from "./encode.ts";
 import { callerWindow, chunkWindow, type Piece, piecesOf, wholeOf } from "./pieces.ts";
 import type { Pipeline } from "./pipeline.ts";
@@ -35,10 +35,14 @@ export interface Writing {
 	check(): void;
 }
 
-/** Whether a piece takes all the cells of its chunk or shard that lie inside the array. */
-export function covers({ pipeline }: Writing, { corner, strands }: Piece, cellShape: number[]) {
+/** Whether a piece takes all the cells of its chunk or shard that can hold anything. */
+export function covers(
+	{ shape, mayHaveGrown }: Layout,
+	{ corner, strands }: Piece,
+	cellShape: number[],
+) {
 	return strands.every(({ count }, axis) => {
-		const room = (pipeline.layout.shape[axis] as number) - (corner[axis] as number);
+		const room = mayHaveGrown ? Infinity : (shape[axis] as number) - (corner[axis] as number);
 		return count === Math.min(cellShape[axis] as number, room);
 	});
 }
@@ -48,8 +52,7 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Abse
 	const { pipeline } = job;
 	const { chunkShape, storedType } = pipeline.layout;
 	const [count, size] = [elementCount(chunkShape), sizeOf(storedType)];
-	const isCovered = covers(job, piece, chunkShape);
-	if (typeof before !== "string" && !isCovered) {
+	if (typeof before !== "string" && !covers(pipeline.layout, piece, chunkShape)) {
 		return pipeline.decode(before, undefined, (codes) => codes.slice());
 	}
 	const data: Elements = allocating(chunkShape, () =>
@@ -62,7 +65,9 @@ async function codesBefore(job: Writing, piece: Piece, before: Uint8Array | Abse
 		copyCells(repeated(code, window), { data, window }, size);
 	} catch (error) {
 		// Cells beyond the array's edge are never read, so they can do without the fill value.
-		if (!isCovered) throw within("its other cells need a code for the fill value", error);
+		const unchanged = { ...pipeline.layout, mayHaveGrown: false };
+		if (!covers(unchanged, piece, chunkShape))
+			throw within("its other cells need a code for the fill value", error);
 		data.fill(0);
 	}
 	return data;

@@ -140,10 +140,26 @@ function checkSameMeaning(...sides: [array: AnyArray, from: unknown][]): void {
 			`${AS_CODES.replace("this array", raw[0] === sides[0] ? "the source" : "the target")}; open it through withScaleOffset with { cf: true }, or in a dataset`,
 		);
 	}
-	const [from, to] = sides.map(([{ attrs }]) => `${Object(attrs).units}`) as [string, string];
-	if (from !== to && / since /i.test(from) && / since /i.test(to)) {
+	const [from, to] = sides.map(([array]) => timeUnitsOf(array));
+	if (from && to && from !== to) {
 		refuseInput(`the source is in "${from}", and the target in "${to}"; give them the same units`);
 	}
+	const [given = [], wanted = []] = sides.map(
+		([array]): string[] | undefined => Object(array).dims ?? Object(array).dimensionNames,
+	);
+	if (given.some((dim, axis) => dim && dim !== wanted[axis] && wanted.includes(dim))) {
+		refuseInput(
+			`the source is on (${given.join(", ")}), and the target on (${wanted.join(", ")}); copy does not transpose`,
+		);
+	}
+}
+
+/** The units and calendar of a time, or the units of a duration. */
+function timeUnitsOf({ attrs }: AnyArray): string | undefined {
+	const { units, calendar = "standard" } = Object(attrs);
+	if (/ since /i.test(units))
+		return `${units} (${`${calendar}`.replace(/since (1[6-9]|2\d)\d\d/.test(units) ? /^(proleptic_)?gregorian$/ : /^gregorian$/, "standard")})`;
+	return /^(days|hours|minutes|(milli|micro|nano)?seconds)$/.test(units) ? units : undefined;
 }
 
 /** Copies between arrays of one shape, whatever their chunks and packing, in bounded memory. */

@@ -77,10 +77,7 @@ test("any chunking is copied to any other, and each object is stored once", asyn
 			(total, length, axis) => total * Math.ceil(length / object[axis]),
 			1,
 		);
-		assert.deepEqual(
-			[target.store.sets.length, target.store.requests.length, last.done],
-			[objects, 0, last.total],
-		);
+		assert.deepEqual([target.store.sets.length, last.done], [objects, last.total]);
 		assert.deepEqual((await read(target.array, null, { stats: true })).data, values);
 	}
 });
@@ -198,4 +195,24 @@ test("nothing is stored once an aborted copy has settled", async () => {
 	const count = target.store.sets.length;
 	await settled();
 	assert.ok(count < 10 && target.store.sets.length === count);
+});
+
+test("a copy between calendars, durations or orders of dimensions is refused", async () => {
+	const units = "days since 2000-01-01";
+	for (const [from, to, message] of [
+		[{ attrs: { units, calendar: "360_day" } }, { attrs: { units } }, /360_day/],
+		[{ attrs: { units: "hours" } }, { attrs: { units: "days" } }, /same units/],
+		[{ dims: ["y", "x"] }, { dims: ["x", "y"] }, /transpose/],
+	]) {
+		const [source, target] = [await made([2, 2], from), await made([2, 2], to)];
+		await assert.rejects(copy(source.array, target.array), failure("invalid_input", message));
+	}
+});
+
+test("a copy into a coordinate changes its labels", async () => {
+	const labelled = (x) => createDataset(new Map(), { coords: { x } });
+	const [source, target] = [await labelled([30, 20, 10]), await labelled([10, 20, 30])];
+	await target.coordinate("x");
+	await copy(source.variables.x, target.variables.x);
+	assert.deepEqual([...(await target.coordinate("x"))], [30, 20, 10]);
 });

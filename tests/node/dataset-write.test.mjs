@@ -290,3 +290,63 @@ test("text and booleans are appended, within their width", async () => {
 		assert.equal(await read(dataset.variables.is_open, [2]), true);
 	}
 });
+
+test("a write from before an append keeps the appended cells", async () => {
+	for (const own of [{}, { chunkShape: [1, 2, 3], shardShape: [4, 2, 3] }]) {
+		const store = new TestStore();
+		const dataset = await create(store, { ...t2m, ...own });
+		await dataset.append("time", { time: "2026-12-23", t2m: 281 });
+		const stale = await openDataset(store);
+		await dataset.append("time", { time: "2026-12-24", t2m: 282 });
+		await stale.write("t2m", null, 290);
+		await dataset.refresh();
+		assertWithin((await dataset.read("t2m", { lat: 51, lon: 5 })).data, [290, 282]);
+	}
+});
+
+test("groups are made inside others, and appended to side by side", async () => {
+	const store = new TestStore();
+	await createDataset(store, {});
+	const groups = await Promise.all(["a/b", "c"].map((path) => create({ store, path })));
+	await Promise.all(groups.map((group) => group.append("time", { time: "2026-12-24", t2m: 280 })));
+	assert.deepEqual((await openDataset(store)).groups.sort(), ["a", "c"]);
+	for (const path of ["a/b", "c"]) assert.equal((await openDataset({ store, path })).dims.time, 1);
+
+	const inV2 = create({ store: datasetStore("weather from 0, v2"), path: "more" });
+	await assert.rejects(inV2, failure("invalid_input", /no v3 group/));
+	const orphan = datasetStore("weather from 0, v3");
+	orphan.delete("/zarr.json");
+	await assert.rejects(create(orphan), failure("invalid_input", /already/));
+});
+
+test("an append that was never consolidated is not overwritten", async () => {
+	const store = datasetStore("weather from 0, v2");
+	const listing = store.get("/.zmetadata");
+	await (await openDataset(store)).append("time", NEXT_STEPS);
+	const dataset = await openDataset(store.set("/.zmetadata", listing));
+	for (const time of [["2027-01-01"], ["2027-01-01", "2027-01-02", "2027-01-03"]]) {
+		await assert.rejects(
+			dataset.append("time", { time, t2m: 280, count: 0 }),
+			failure("invalid_config", /consolidate again/),
+		);
+	}
+});
+
+test("masked nanoseconds, packed labels and missing durations are appended exactly", async () => {
+	const at = (last) => `2026-01-01T00:00:00.00000000${last}Z`;
+	const attrs = { units: "nanoseconds since 1970-01-01", _FillValue: -1 };
+	const dataset = await createDataset(new TestStore(), {
+		coords: {
+			time: { values: [at(1), at(2)], attrs },
+			lag: { dims: ["time"], values: [1n, 2n], attrs: { units: "hours", dtype: "timedelta64[s]" } },
+			x: { values: [1, 3], dataType: "int16", attrs: { scale_factor: 0.5 } },
+		},
+	});
+	await dataset.append("time", { time: at(3), lag: Number.NaN });
+	assert.deepEqual(await dataset.coordinate("time"), [1, 2, 3].map(at));
+	assert.equal((await dataset.coordinate("lag"))[2], -(2n ** 63n));
+	await assert.rejects(
+		dataset.append("x", { x: 3.1 }),
+		failure("invalid_input", /does not continue/),
+	);
+});

@@ -115,6 +115,7 @@ test("an error names the dimension, the label and what is there", async () => {
 		[{ lat: { near: 1, to: 2 } }, "invalid_input", /found to/],
 		[{ lat: zarr.slice(1, 2) }, "invalid_input", /\{ index: slice \}/],
 		[{ lat: { index: 5 } }, "invalid_input", /^lat: the index 5/],
+		[{ lat: { index: 1.5 } }, "invalid_input", /whole number/],
 		[[1, 2], "invalid_input", /by dimension/],
 	]) {
 		await assert.rejects(weather.read("t2m", selectors), failure(code, message));
@@ -198,6 +199,11 @@ test("longitudes are picked as a plain search round the circle would", async () 
 			);
 		}
 	}
+	const closed = await along([-180, -90, 0, 90, 180], { units: "degrees_east" });
+	assert.deepEqual(await closed({ from: -180, to: 180 }), [0, 1, 2, 3, 4]);
+	const open = await along([0, 90, 180, 270], { units: "degrees_east" });
+	assert.deepEqual(await open({ to: 360 }), [0, 1, 2, 3]);
+	await assert.rejects(open({ near: Infinity }), failure("out_of_range"));
 	const tenths = await along(Float32Array.of(-0.1, 0, 0.1), { units: "degrees_east" });
 	assert.deepEqual([await tenths(359.9), await tenths({ from: 359.9, to: 0.1 })], [[0], [0, 1, 2]]);
 });

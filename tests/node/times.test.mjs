@@ -25,6 +25,12 @@ test("nanoseconds are exact, and what is missing is null", () => {
 	const labels = ["2262-04-11T23:47:16.854775807Z", "1969-12-31T23:59:59.999999999Z", null];
 	assert.deepEqual(decodeTimes(values, attrs), labels);
 	assert.deepEqual(encodeTimes(labels, attrs), values);
+	for (const [_FillValue, masked] of [
+		["AAAAAICHw8A=", Float64Array.of(-9999)],
+		[-999.9, Float32Array.of(-999.9)],
+	]) {
+		assert.deepEqual(decodeTimes(masked, { ...attrs, _FillValue }), [null]);
+	}
 	assert.deepEqual(decodeTimes([-9, Number.NaN], attrs), [null, null]);
 });
 

@@ -45,6 +45,14 @@ for (const compressor of ["blosc-zstd", "blosc-lz4", "zstd", "gzip", "pcodec", n
 	}
 }
 
+for (const [name, store] of Object.entries({
+	empty: new TestStore(),
+	consolidated: datasetStore("noleap"),
+})) {
+	await createDataset({ store, path: "a/b" }, { coords: { x: [1, 2], height: 2 } });
+	await save(store, "nested", name);
+}
+
 for (const [name, { path }] of Object.entries(DATASETS)) {
 	if (path || name.startsWith("native")) continue;
 	await save(datasetStore(name), "original", name);

@@ -30,6 +30,10 @@ for path in (folder / "created").iterdir():
                     0.5 if "whole" in path.name else 0.005, err_msg=path.name)
     assert (dataset.t2m.height.item(), dataset.height.units, dataset.t2m.id) == (2, "m", 2**62 + 1)
 
+for path in (folder / "nested").iterdir():
+    assert set(xr.open_zarr(path, group="a/b").coords) == {"x", "height"}
+    assert xr.open_datatree(path, engine="zarr")["a/b"].x.size == 2
+
 for path in [*(folder / "copied").iterdir(), *(folder / "rebuilt").iterdir()]:
     copied, original = opened(path), opened(folder / "original" / path.name)
     # Bytes are copied as text.
