@@ -289,6 +289,8 @@ async function inWorkerd(contents, conditions) {
 test("workerd, by its export condition or by init(module)", async () => {
 	const readable = [...WITHOUT_WASM, "codecs", "legacy", "v2-unconsolidated", "v3-unconsolidated"];
 	assertFallsBack(await inWorkerd("", ["workerd"]), readable);
+	const dataset = 'import { checkDatasets } from "./dataset.js"; await checkDatasets([null]);';
+	assertFallsBack(await inWorkerd(dataset, ["workerd"]), readable);
 	assertFallsBack(await inWorkerd(recipe("Run in Cloudflare Workers").code, []), readable);
 	assertFallsBack(await inWorkerd("", []), WITHOUT_WASM);
 });
