@@ -1,12 +1,10 @@
 // The store that the page opens on: a real grid that is packed, and a computed one that is not.
 
 import FileSystemStore from "@zarrita/storage/fs";
-import { planPacking, register, write } from "zarr-scale-offset";
-import * as zarr from "zarrita";
+import { planPacking } from "zarr-scale-offset";
+import { createDataset } from "zarr-scale-offset/dataset";
 import { precipitation } from "../examples/precipitation.mjs";
 
-const BYTES = { name: "bytes", configuration: { endian: "little" } };
-const ZSTD = { name: "zstd", configuration: { level: 3, checksum: false } };
 const RADIANS = Math.PI / 180;
 
 /** @type {(length: number, first: number, step: number) => Float32Array} */
@@ -36,51 +34,36 @@ function sunlight() {
 
 /** @param {string} folder */
 export async function writeSample(folder) {
-	const root = zarr.root(new FileSystemStore(folder));
-	/** @type {Record<string, number>} */
-	const sizes = { time: days.length, latitude: rows, longitude: columns };
-	/** @type {Record<string, unknown>} */
-	const metadata = {};
-
-	/** @type {(name: string, dimensionNames: string[], values: Float32Array, attributes: Record<string, string>, codecs?: zarr.CodecMetadata[]) => Promise<void>} */
-	async function add(name, dimensionNames, values, attributes, codecs = [BYTES]) {
-		const shape = dimensionNames.map((dimension) => sizes[dimension]);
-		const array = await zarr.create(root.resolve(name), {
-			...{ shape, dimensionNames, attributes },
-			chunkShape: shape.length === 1 ? shape : [1, 84, 180].slice(-shape.length),
-			dtype: "float32",
-			fillValue: Number.NaN,
-			codecs: [...codecs, ZSTD],
-		});
-		await write(array, null, values);
-		metadata[name] = JSON.parse(
-			new TextDecoder().decode(await root.store.get(`/${name}/zarr.json`)),
-		);
-	}
-
-	const restore = register(zarr.registry);
-	await add("time", ["time"], days, { units: "days since 2016-01-01 12:00" });
-	await add("latitude", ["latitude"], latitudes, { units: "degrees_north" });
-	await add("longitude", ["longitude"], longitudes, { units: "degrees_east" });
-	await add(
-		"precipitation",
-		["latitude", "longitude"],
-		precipitation.data,
-		{
-			long_name: "Annual precipitation, 2016",
-			units: "mm",
-			source: "NOAA Climate Forecast System Version 2 (public domain), from vega-datasets",
+	const dataset = await createDataset(new FileSystemStore(folder), {
+		coords: {
+			time: { values: days, attrs: { units: "days since 2016-01-01 12:00" } },
+			latitude: { values: latitudes, attrs: { units: "degrees_north" } },
+			longitude: { values: longitudes, attrs: { units: "degrees_east" } },
 		},
-		planPacking(precipitation.data, { storedType: "uint16" }).codecs,
-	);
-	await add("sunlight", ["time", "latitude", "longitude"], sunlight(), {
-		long_name: "Sunlight above the atmosphere",
-		units: "W/m²",
-		source: "Computed from the Sun's position for this page, not measured",
+		variables: {
+			precipitation: {
+				dims: ["latitude", "longitude"],
+				dataType: "float32",
+				packing: planPacking(precipitation.data, { storedType: "uint16" }),
+				compressor: "zstd",
+				attrs: {
+					long_name: "Annual precipitation, 2016",
+					units: "mm",
+					source: "NOAA Climate Forecast System Version 2 (public domain), from vega-datasets",
+				},
+			},
+			sunlight: {
+				dims: ["time", "latitude", "longitude"],
+				dataType: "float32",
+				chunkShape: [1, rows, columns],
+				attrs: {
+					long_name: "Sunlight above the atmosphere",
+					units: "W/m²",
+					source: "Computed from the Sun's position for this page, not measured",
+				},
+			},
+		},
 	});
-	restore();
-
-	const consolidated_metadata = { kind: "inline", must_understand: false, metadata };
-	const group = { zarr_format: 3, node_type: "group", attributes: {}, consolidated_metadata };
-	await root.store.set("/zarr.json", new TextEncoder().encode(JSON.stringify(group)));
+	await dataset.write("precipitation", null, precipitation.data);
+	await dataset.write("sunlight", null, sunlight());
 }

@@ -1,6 +1,6 @@
-"""Writes ../fixtures/demo.json: stores as xarray saves them, and what xarray and cftime read.
+"""Writes ../fixtures/demo.json: stores as xarray saves them, and what it reads.
 
-Needs ../fixtures/requirements.txt and cftime.
+Needs ../fixtures/requirements.txt.
 """
 
 import base64
@@ -8,7 +8,6 @@ import json
 import warnings
 from pathlib import Path
 
-import cftime
 import numpy as np
 import pandas as pd
 import xarray as xr
@@ -20,6 +19,15 @@ NORTH, EAST = {"units": "degrees_north"}, {"units": "degrees_east"}
 PACKED = {"dtype": "int16", "scale_factor": 0.01, "add_offset": 15.0, "_FillValue": -999}
 
 
+def spelled_files(files):
+    def spelled(key, data):
+        if key.endswith(("zarr.json", "zarray", "zattrs", "zgroup", "zmetadata")):
+            return {"text": json.dumps(json.loads(data), separators=(",", ":"))}
+        return base64.b64encode(data).decode()
+
+    return {f"/{key}": spelled(key, files[key].to_bytes()) for key in sorted(files)}
+
+
 def saved(dataset, encoding=None, expect=(), **options):
     """The files of a store, and the values that xarray reads from the variables in `expect`."""
     files = {}
@@ -27,13 +35,8 @@ def saved(dataset, encoding=None, expect=(), **options):
     dataset.to_zarr(store, encoding=encoding, **options)
     back = xr.open_zarr(store, chunks=None)
 
-    def spelled(key, data):
-        if key.endswith(("zarr.json", "zarray", "zattrs", "zgroup", "zmetadata")):
-            return {"text": json.dumps(json.loads(data), separators=(",", ":"))}
-        return base64.b64encode(data).decode()
-
     return {
-        "files": {f"/{key}": spelled(key, files[key].to_bytes()) for key in sorted(files)},
+        "files": spelled_files(files),
         "values": {
             name: np.where(back[name].isnull(), None, back[name].values).tolist() for name in expect
         },
@@ -94,22 +97,30 @@ def large():
     return xr.Dataset({"tiles": (("row", "column"), values / 2)})
 
 
-def dates():
-    cases = [
-        ("days since 1978-01-01 00:00:00", [0, 1460, -0.25, 36.5]),
-        ("hours since 1-1-1 00:00:0.0", [17067072, 13865000]),
-        ("days since 1582-10-01", [3, 4, 200]),
-        ("seconds since 1970-01-01T00:00:00Z", [951782400, 4107542461]),
-        ("minutes since 2000-02-28 12:30 +05:30", [0, 2000]),
-        ("microseconds since 1900-02-28", [86_400_000_000]),
-    ]
-    calendars = ["standard", "proleptic_gregorian", "julian", "noleap", "all_leap", "360_day"]
-    return [
-        [value, units, calendar, str(cftime.num2date(value, units, calendar))]
-        for units, values in cases
-        for value in values
-        for calendar in calendars
-    ]
+def ensemble():
+    """Text, durations, scalars and a mask, on a grid whose 2-D latitude rises, as cfgrib writes it."""
+    row, column = np.indices((2, 3))
+    coordinates = {
+        "member": ["control", "p01"],
+        "site": np.array([b"ams", b"osl"]),
+        "step": pd.to_timedelta([0, 360, None], "min"),
+        "tick": pd.to_datetime(["2026-12-24 00:00:00.25", "2026-12-24 00:00:00.50"]),
+        "height": ((), 2.0, {"units": "m"}),
+        "latitude": (("y", "x"), 50.0 + 2 * row + column / 2, NORTH),
+        "longitude": (("y", "x"), 4.0 + column + row / 2, EAST),
+    }
+    dims = ("member", "site", "step", "tick", "y", "x")
+    variables = {"gust": (dims, np.arange(144.0).reshape(2, 2, 3, 2, 2, 3)), "is_land": (("y", "x"), row > 0)}
+    return xr.Dataset(variables, coordinates)
+
+
+def nested():
+    """The sea, two groups below its coordinates."""
+    sea = ocean()[["sst"]]
+    files = {}
+    tree = xr.DataTree.from_dict({"/": sea.drop_vars("sst"), "/a/b": sea.drop_vars(["time", "lat", "lon"])})
+    tree.to_zarr(MemoryStore(files), encoding={"/a/b": by_step})
+    return {"files": spelled_files(files), "values": {}}
 
 
 by_step = {"sst": PACKED | {"chunks": (1, 6, 12)}}
@@ -120,10 +131,13 @@ stores = {
     "ocean-v2": saved(ocean(), by_step, zarr_format=2),
     "ocean-sharded": saved(ocean(), {"sst": PACKED | {"chunks": (1, 3, 6), "shards": (3, 6, 12)}}),
     "ocean-swapped": saved(swapped, {"sst": PACKED}),
+    "ocean-twice": saved(ocean().assign(ice=-ocean().sst, depth=ocean().sst[0].drop_vars("time")), by_step),
+    "ensemble": saved(ensemble()),
+    "nested": nested(),
     "regional": saved(regional()),
     "odd": saved(odd(), {"masked": {"_FillValue": -9999.0}}),
     "rain": saved(rain(), {"rain": halves | {"chunks": (2, 2)}}),
     "large": saved(large(), {"tiles": halves | {"chunks": (1000, 1000)}}),
 }
 target = Path(__file__).parent.parent / "fixtures" / "demo.json"
-target.write_text(json.dumps({"stores": stores, "dates": dates()}, separators=(",", ":")) + "\n")
+target.write_text(json.dumps({"stores": stores}, separators=(",", ":")) + "\n")

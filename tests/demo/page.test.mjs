@@ -8,6 +8,7 @@ import puppeteer from "puppeteer-core";
 import { BROWSERS, CHROMIUM_FLAGS, FIREFOX_PREFERENCES } from "../../scripts/browsers.mjs";
 import { Driver } from "./driver.mjs";
 import { FLOWS } from "./flow.mjs";
+import "./flows/exploring.mjs";
 import "./flows/opening.mjs";
 import "./flows/packing.mjs";
 import "./flows/viewer.mjs";

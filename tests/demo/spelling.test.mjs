@@ -1,11 +1,10 @@
-// The page's pure readers of text, which need no browser: CF times and addresses.
+// The page's reader of addresses, which needs no browser.
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
 import { build } from "esbuild";
 import { root } from "../../scripts/process.mjs";
-import { readFixture } from "../support/fixtures.mjs";
 
 async function load(path) {
 	const entryPoints = [join(root, "www", "src", path)];
@@ -13,27 +12,7 @@ async function load(path) {
 	return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 }
 
-const { formatTime } = await load("data/dates.ts");
 const { rootOf } = await load("data/address.ts");
-
-test("times are cftime's, in every calendar", () => {
-	for (const [value, units, calendar, expected] of readFixture("demo.json").dates) {
-		const short = expected.replace(/ 00:00:00$|:00$/, "");
-		assert.equal(formatTime(value, units, calendar), short, `${value} ${units}, ${calendar}`);
-	}
-});
-
-test("what is no time gets no date", () => {
-	for (const [value, units, calendar] of [
-		[1, "months since 2000-01-01", ""],
-		[1, "days", ""],
-		[1, "days since 2000-01-01", "martian"],
-		[Number.NaN, "days since 2000-01-01", ""],
-		[9.97e36, "days since 2000-01-01", ""],
-	]) {
-		assert.equal(formatTime(value, units, calendar), undefined);
-	}
-});
 
 test("an address is completed to the root of a store", () => {
 	const page = "https://site.invalid/demo/#url=x";
@@ -49,5 +28,10 @@ test("an address is completed to the root of a store", () => {
 	}
 	assert.throws(() => rootOf("http://data.invalid/a.zarr", page), /may not read from http/);
 	assert.throws(() => rootOf("file:///a.zarr", page), /open a folder/);
+	assert.throws(() => rootOf("data.invalid/a.nc", page), /Convert it/);
+	assert.throws(() => rootOf("data.invalid/a.zarr.zip", page), /unzip it/);
+	for (const path of ["/home/ada/a.zarr", "C:\\data\\a.zarr", "~/a.zarr"]) {
+		assert.throws(() => rootOf(path, page), /Open a folder/);
+	}
 	assert.throws(() => rootOf("https://[", page), /is not a web address/);
 });

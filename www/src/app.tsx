@@ -3,9 +3,10 @@
 import { useState } from "preact/hooks";
 import { nameOfFolder } from "./data/files.ts";
 import { openSource, SAMPLE } from "./data/source.ts";
-import { openVariable } from "./data/variable.ts";
+import { type Mapped, openVariable } from "./data/variable.ts";
 import { useTask } from "./hooks.ts";
 import { useNavigation, type View } from "./view.ts";
+import { LineViewer } from "./viewer/line-viewer.tsx";
 import { FolderButton, OpenForm } from "./viewer/open-form.tsx";
 import { Status } from "./viewer/status.tsx";
 import { VariablePicker } from "./viewer/variable-picker.tsx";
@@ -42,7 +43,7 @@ export function App() {
 	) : source.value && !path ? (
 		<p class="status">This group does not list its arrays. Enter the path of one above.</p>
 	) : (
-		<Status task={source.value ? variable : source} beforeRetry={source.value?.forget} />
+		<Status task={source.value ? variable : source} />
 	);
 
 	return (
@@ -57,14 +58,19 @@ export function App() {
 				<VariablePicker
 					source={source.value}
 					path={path}
-					onChoose={(variable) => visit({ url: view.url, folder: view.folder, variable })}
+					onChoose={(variable) => {
+						const { url, folder, at, flip, zoom, cell } = view;
+						visit({ url, folder, at, flip, zoom, cell, variable });
+					}}
 				/>
 			</section>
 			<section id="result" tabIndex={-1} aria-label="The array">
-				{variable.value ? (
-					<Viewer variable={variable.value} view={view} adjust={adjust} />
-				) : (
+				{!variable.value ? (
 					<div class="card blank">{waiting}</div>
+				) : "x" in variable.value ? (
+					<Viewer variable={variable.value as Mapped} view={view} adjust={adjust} />
+				) : (
+					<LineViewer variable={variable.value} />
 				)}
 			</section>
 		</>

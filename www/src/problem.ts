@@ -1,7 +1,6 @@
 /** Failures in the page's own words. What a library said is kept apart, as a detail. */
 
 import { CodecError, type ErrorCode } from "zarr-scale-offset";
-import { isZarritaError } from "zarrita";
 
 interface Details {
 	detail?: string;
@@ -24,7 +23,7 @@ const BAD_VALUE = "A stored value does not fit the array's type once it is unpac
 const BY_CODE: Record<ErrorCode, string> = {
 	invalid_config: BAD_METADATA,
 	invalid_input: "A chunk is damaged or cut short. If that happened on the way, try again.",
-	unsupported_data_type: "This array's data type cannot be read here.",
+	unsupported_data_type: "This array's data type cannot be read here. Choose another variable.",
 	out_of_range: BAD_VALUE,
 	inexact: BAD_VALUE,
 	not_finite: BAD_VALUE,
@@ -32,23 +31,17 @@ const BY_CODE: Record<ErrorCode, string> = {
 	wasm_unavailable: "This page needs WebAssembly with SIMD. Update the browser, or allow it.",
 };
 
-const originOf = (error: unknown): unknown =>
-	error instanceof Error && error.cause ? originOf(error.cause) : error;
-
-function sentenceFor(error: unknown): string {
-	const origin = originOf(error);
-	if (isZarritaError(origin, "UnknownCodecError")) {
-		return `This array needs the codec "${origin.codec}", which this page does not have.`;
-	}
-	if (error instanceof CodecError) return BY_CODE[error.code];
-	if (isZarritaError(error, "InvalidMetadataError", "UnsupportedError")) return BAD_METADATA;
-	return "Something went wrong that this page cannot explain.";
-}
-
 export function asProblem(error: unknown): Problem {
 	if (error instanceof Problem) return error;
-	// zarrita wraps a codec's error in one of its own, which says less.
-	if (isZarritaError(error, "CodecPipelineError")) return asProblem(error.cause);
 	const detail = error instanceof Error ? error.message : String(error);
-	return new Problem(sentenceFor(error), { detail });
+	if (!(error instanceof CodecError)) {
+		return new Problem("Something went wrong that this page cannot explain.", { detail });
+	}
+	const message = /no such codec/.test(detail)
+		? `This array needs the codec "${error.codec}", which this page does not have.`
+		: BY_CODE[error.code];
+	return new Problem(message, {
+		detail,
+		isFinal: !/^(invalid_input|worker_failed)$/.test(error.code),
+	});
 }

@@ -5,7 +5,8 @@ import { useEffect, useState } from "preact/hooks";
 const KEYS = [
 	...["url", "folder", "variable"],
 	...["at", "flip", "zoom", "cell"],
-	...["convention", "type", "bound", "prefer", "rounding", "min", "max"],
+	...["low", "high", "refit"],
+	...["convention", "type", "bound", "prefer", "rounding", "compressor", "min", "max"],
 ] as const;
 
 /** Each choice as the user spelled it, and empty for its default. */
@@ -15,7 +16,7 @@ export interface Navigation {
 	view: View;
 	/** Changes some choices and keeps the rest. */
 	adjust(changes: Partial<View>): void;
-	/** Starts afresh, in a new history entry: nothing carries over to another store or variable. */
+	/** Starts afresh, in a new history entry: only these choices carry over. */
 	visit(choices: Partial<View>): void;
 }
 
@@ -65,4 +66,36 @@ export const numbersIn = (choice: string) => (choice ? choice.split(",").map(Num
 /** The index nearest to what was asked for. */
 export function indexWithin(size: number, asked = 0): number {
 	return Math.max(0, Math.min(size - 1, Math.floor(asked) || 0));
+}
+
+/** Positions are kept by the names of their dimensions, as in "time:3", so they outlast a variable. */
+function positionsIn(choice: string, names: string[]): Map<string, number> {
+	const parts = choice
+		.split(",")
+		.filter(Boolean)
+		.map((part) => part.split(":"));
+	return new Map(
+		parts.map(([name, index], at) =>
+			index ? [`${name}`, Number(index)] : [names[at] ?? "", Number(name)],
+		),
+	);
+}
+
+const keysOf = (axes: { name: string }[]) => axes.map(({ name }) => name.replace(/[,:]/g, "_"));
+
+export function readPositions(choice: string, axes: { name: string; size: number }[]): number[] {
+	const names = keysOf(axes);
+	const positions = positionsIn(choice, names);
+	return axes.map(({ size }, at) => indexWithin(size, positions.get(names[at] as string)));
+}
+
+export function withPosition(
+	choice: string,
+	axes: { name: string }[],
+	dimension: number,
+	index: number,
+): string {
+	const names = keysOf(axes);
+	const positions = positionsIn(choice, names).set(names[dimension] as string, index);
+	return Array.from(positions, (pair) => pair.join(":")).join();
 }

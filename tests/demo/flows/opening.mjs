@@ -1,7 +1,7 @@
 // Opening stores: addresses, folders, hosts that misbehave, and what is left when it fails.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { storeOf } from "../../support/fixtures.mjs";
 import { fromBytes, toBytes, v3Store } from "../../support/helpers.mjs";
@@ -42,8 +42,8 @@ await publish(
 );
 await publish(
 	"exotic",
-	edited("ocean-v2", "/sst/.zarray", (array) => {
-		array.compressor = { id: "mystery" };
+	edited("ocean-v2", "/.zmetadata", ({ metadata }) => {
+		metadata["sst/.zarray"].compressor = { id: "mystery" };
 	}),
 );
 await publish(
@@ -51,8 +51,10 @@ await publish(
 	storeOf(XARRAY.ocean).set("/sst/c/0/0/0", Uint8Array.of(0x28, 0xb5, 0x2f)),
 );
 await publish("lost-latitudes", storeOf(XARRAY.ocean).set("/lat/c/0", Uint8Array.of(1)));
-await publish("line", v3Store(Float32Array.of(1)));
-await publish("flags", v3Store(Uint8Array.of(1), { data_type: "bool", fill_value: false }));
+await publish("line", v3Store(Float32Array.of(1, 4)));
+await publish("waves", v3Store(Float32Array.of(1), { data_type: "complex64" }));
+await publish("mixed/new", storeOf(XARRAY.regional));
+await publish("mixed/old", storeOf(XARRAY["ocean-v2"]));
 
 flow("an address opens with no scheme, with a document's name, or at one array", async (user) => {
 	await user.view();
@@ -62,6 +64,9 @@ flow("an address opens with no scheme, with a document's name, or at one array",
 		`${STORES}ocean-v2/.zmetadata?signed=1`,
 		`${STORES}ocean/sst/zarr.json`,
 		`${STORES}unlisted/sst/`,
+		`${STORES}nested`,
+		`${STORES}nested/a`,
+		`${STORES}nested/a/b/sst`,
 	]) {
 		await user.open(address);
 		await showsOcean(user);
@@ -69,7 +74,7 @@ flow("an address opens with no scheme, with a document's name, or at one array",
 	}
 });
 
-flow("data comes before bounds, and a variable that is no map leaves none", async (user) => {
+flow("data comes before bounds, and one with a single dimension is plotted", async (user) => {
 	await user.view({ url: `${STORES}ocean` });
 	await user.drawn("result-map");
 	assert.deepEqual(await user.texts("#variable > option"), ["sst"]);
@@ -82,7 +87,7 @@ flow("data comes before bounds, and a variable that is no map leaves none", asyn
 	]);
 	await user.page.focus("#variable");
 	await user.choose("#variable", "/lat");
-	await user.shows(ALERT, /shape \[6\]/);
+	await user.shows("#line circle", /^75°S: -75 degrees_north/);
 	await user.isBlank();
 	await user.choose("#variable", "/sst");
 	await showsOcean(user);
@@ -99,7 +104,7 @@ flow("a flip stays with its store, and Back returns to it", async (user) => {
 	await showsOcean(user);
 	assert.equal(await user.count("#flip:checked"), 0);
 	await user.choose("#variable", "/lat");
-	await user.shows(ALERT, /shape/);
+	await user.shows("#line circle", /75°S/);
 
 	await user.page.evaluate(() => history.back());
 	await showsOcean(user);
@@ -225,17 +230,19 @@ flow("what cannot be opened gets a message that names the cause", async (user) =
 			/ignores Range requests/,
 		],
 		["s3://bucket/a.zarr", /must start with https/],
-		[`${STORES}line`, /shape \[1\]/],
-		[`${STORES}flags`, /"bool" is not supported/],
+		[`${STORES}waves`, /data type cannot be read here/],
+		[`${STORES}sst.nc`, /Convert it with xarray/],
 		[`${STORES}exotic`, /needs the codec "(numcodecs\.)?mystery"/],
 		[`${STORES}truncated`, /^A chunk is damaged or cut short/],
 	]) {
 		await user.open(address);
 		await user.shows(ALERT, message);
 		await user.isBlank();
+		// Only what may pass is offered another try.
+		assert.equal(await user.count(BUTTON), Number(/CORS|reached|damaged/.test(message.source)));
 	}
 	await user.open(`${STORES}lost-latitudes`);
-	await user.shows(".warning", /"lat" is shown by index/);
+	await user.shows(".warning", /"lat" is not used, so the map may be upside down/);
 	await user.drawn();
 });
 
@@ -278,7 +285,7 @@ flow(
 		await user.chooseFolder(".open", join(folder, "unlisted"));
 		await showsOcean(user);
 		await user.type("#at-0", "2");
-		await user.addressHas(/folder=unlisted&at=2/);
+		await user.addressHas(/folder=unlisted&at=time%3A2/);
 		await user.page.reload();
 		await user.shows("#result", /folder “unlisted”.*choose it again/);
 		await user.isBlank();
@@ -286,3 +293,38 @@ flow(
 		await showsOcean(user, 2);
 	},
 );
+
+flow("an array with no group is plotted, or says why it may be upside down", async (user) => {
+	await user.visit({ url: `${STORES}line` });
+	await user.shows("#line circle", /^0: 1\n1: 4$/);
+	await user.chooseFolder(".open", join(folder, "ocean", "sst"));
+	await user.shows(".warning", /"lat" has no coordinates.*without its group.*folder above/);
+	await user.drawn();
+	const warning = await user.page.$eval(".warning", (each) => each.getBoundingClientRect().bottom);
+	assert.ok(warning < (await user.box()).top);
+});
+
+flow("a folder may hold stores of both versions", async (user) => {
+	await user.view();
+	await user.chooseFolder(".open", join(folder, "mixed"));
+	await user.reads([0.05, 0.09], /^64°N, 6°W/);
+	await user.choose("#variable", "/old/sst");
+	await showsOcean(user);
+});
+
+flow("a file that has changed since it was chosen asks for the folder again", async (user) => {
+	const name = `changing-${user.browser}`;
+	await publish(name, storeOf(XARRAY.ocean));
+	await user.view();
+	await user.chooseFolder(".open", join(folder, name));
+	await showsOcean(user);
+	writeFileSync(join(folder, name, "sst/c/1/0/0"), "other bytes");
+	// Firefox's driver gave the page copies, so it is made to refuse them as Chromium does.
+	if (user.browser === "firefox") {
+		await user.page.evaluate(() => {
+			Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException("", "NotReadableError"));
+		});
+	}
+	await user.type("#at-0", "1");
+	await user.shows(ALERT, /has changed since the folder was chosen\. Open the folder again/);
+});

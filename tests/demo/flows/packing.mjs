@@ -32,7 +32,7 @@ flow("packing shows its error, sizes and maps", async (user) => {
 	assert.ok(Math.abs((await figures(user)).error / halfStep - 1) < 0.01);
 	await user.shows("#packed-size", /^60\.5 kB$/);
 	await user.shows("#plain-size", /^241\.9 kB/);
-	assert.ok(numberIn(await user.text("#packed-zstd")) < 60);
+	assert.ok(numberIn(await user.text("#packed-compressed")) < 60);
 	await user.reads(WETTEST, /code 254 → /, "result-map");
 
 	await user.choose("#rounding", "towards-negative");
@@ -51,10 +51,10 @@ flow("packing shows its error, sizes and maps", async (user) => {
 	await user.type("#bound", "1");
 	assert.ok((await figures(user)).error <= 1);
 	await user.shows("#size-label", /uint16/);
-	const precise = numberIn(await user.text("#packed-zstd"));
+	const precise = numberIn(await user.text("#packed-compressed"));
 	await user.choose("#prefer", "size");
 	assert.ok((await figures(user)).error > 0.9);
-	assert.ok(numberIn(await user.text("#packed-zstd")) < precise);
+	assert.ok(numberIn(await user.text("#packed-compressed")) < precise);
 
 	await user.choose("#type", "int8");
 	await user.shows("#size-label", /as int8/);
@@ -169,12 +169,13 @@ async function tryTakeaways(takeaways, name, Floats) {
 	const { stdout } = await run(python, [script, ...takeaways.map(({ target }) => target)]);
 	const opened = JSON.parse(stdout);
 	for (const [i, { title, target, error, values, isForXarray }] of takeaways.entries()) {
-		const expected = await valuesIn(
-			join(target, "python", "packed.zarr"),
-			title.startsWith("cf") ? "values" : "",
+		const expected = await valuesIn(join(target, "python", "from-python.zarr"), "values");
+		assert.deepEqual(await valuesIn(join(target, "packed.zarr"), name), expected, title);
+		assert.deepEqual(
+			await valuesIn(join(target, "javascript", "from-javascript.zarr"), "values"),
+			expected,
+			title,
 		);
-		assert.deepEqual(await valuesIn(join(target, "download"), name), expected, title);
-		assert.deepEqual(await valuesIn(join(target, "javascript", "packed.zarr")), expected, title);
 
 		const originals = new Floats(new Uint8Array(values).buffer);
 		assert.deepEqual(expected.map(Number.isNaN), Array.from(originals, Number.isNaN), title);
@@ -247,6 +248,27 @@ flow("so they do for float32 values, under every rounding", async (user) => {
 	await tryTakeaways(takeaways, "sunlight", Float32Array);
 });
 
+flow("the download keeps scalar, 2-D, text and duration coordinates", async (user) => {
+	await user.view({ url: `${STORES}ensemble`, at: "member:1,step:1", convention: "cf" });
+	const [{ coordinates }] = await tryTakeaways([await takeAway(user, "cf")], "gust", Float64Array);
+	const { member, site, step, height, latitude } = coordinates;
+	assert.deepEqual([member, site, height], [["p01"], ["ams"], ["2.0"]]);
+	assert.match(`${step}`, /^216000* /);
+	assert.deepEqual(latitude.map(Number), [50, 50.5, 51, 52, 52.5, 53]);
+});
+
+flow("each compressor is offered with its size, and a fine bound gets int32", async (user) => {
+	await user.view({ type: "uint16" });
+	const [, size] = await user.shows("#alternatives", /^blosc-zstd .* gzip .* pcodec (\S+ kB)$/);
+	await user.choose("#compressor", "pcodec");
+	await user.shows("#packed-compressed", new RegExp(`^${size}$`));
+	await user.choose("#type", "uint8");
+	await user.shows("#compressor-error", /does not take uint8/);
+	await user.type("#bound", "0.003");
+	await user.shows("#size-label", /as int32/);
+	assert.ok((await figures(user)).guarantee <= 0.003);
+});
+
 flow("a snippet can be copied", async (user) => {
 	await user.view();
 	if (user.browser === "chromium") {
@@ -279,8 +301,10 @@ flow(
 			return user.shows("#verdict", verdict);
 		}
 		await user.view({ type: "int16" });
-		await user.shows("#race .lead", /zstd included.*recycle saves/);
-		const [, differing] = await race(/and ([\d,]+) of its 60,480 values differ/);
+		await user.shows("#race .lead", /decompression included.*recycle saves/);
+		const [, differing] = await race(
+			/and ([\d,]+) of its 60,480 values differ from ours, by at most 0\.00\d+ mm\. Ours are Python's/,
+		);
 		// With an offset, float64 arithmetic rounds differently from float32's.
 		assert.ok(numberIn(differing) > 1000);
 		const widths = await user.page.$$eval(".bar", (bars) =>

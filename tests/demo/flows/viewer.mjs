@@ -106,17 +106,17 @@ flow("a region has its true aspect, with uneven cells and across a meridian", as
 
 flow("time steps are dates, and the address bar keeps the whole view", async (user) => {
 	await user.view({ url: `${STORES}ocean` });
-	await user.shows("#slice-0", /time 1981-12-31$/);
+	await user.shows("#slice-0 p", /time 1981-12-31$/);
 	await user.page.focus('#slice-0 [type="range"]');
 	await user.press("ArrowRight");
-	await user.shows("#slice-0", /time 1982-01-01 06:00$/);
+	await user.shows("#slice-0 p", /time 1982-01-01 06:00$/);
 	await user.reads(ocean(0, 0), `75°N, 15°E · [1, 5, 0] · code 642 → ${sst[1][5][0]} degC`);
 	await user.type("#at-0", "7");
 	await user.choose("#type", "int16");
-	await user.addressHas(/at=2.*int16/);
+	await user.addressHas(/at=time%3A2.*int16/);
 	await user.page.reload();
 	await user.shows("#size-label", /int16/);
-	await user.shows("#slice-0", /time 1982-03-01$/);
+	await user.shows("#slice-0 p", /time 1982-03-01$/);
 	await user.reads(ocean(0, 0), `75°N, 15°E · [2, 5, 0] · code 779 → ${sst[2][5][0]} degC`);
 });
 
@@ -146,6 +146,9 @@ flow("picking a cell plots its series, by mouse and by keyboard", async (user) =
 	await user.shows('#series [aria-label="tip"]', /1982-03-01/);
 	await user.page.mouse.click(last.x - 4, last.y + 20);
 	await user.shows("#slice-0", /1982-03-01/);
+	await user.page.mouse.click(last.x - 4, last.y + 20);
+	await user.page.mouse.click(first.x, first.y);
+	await user.shows("#slice-0", /1981-12-31/);
 });
 
 /** The viewport in the address bar comes near to this magnification and top left corner. */
@@ -170,7 +173,11 @@ flow("it zooms and pans by mouse", async (user) => {
 	await mouse.down();
 	await mouse.move(...(await user.locate([0.95, 0.95])), { steps: 3 });
 	await mouse.up();
-	await hasViewport(user, 2, 0, 0);
+	// The map goes round, so it stops only at the pole.
+	await hasViewport(user, 2, 0.9, 0);
+	await user.page.evaluate(() => {
+		location.hash = "zoom=2,0,0";
+	});
 	const quarter = cellIn(84, 180);
 	await user.reads(quarter(40, 100), /\[40, 100\]/);
 	assert.deepEqual(await user.pixel(quarter(40, 100)), colour);
@@ -278,19 +285,17 @@ flow("an array too large for an overview is not read until one zooms in", async 
 // Nothing is written, but a cost is reckoned from the size of the chunks.
 await publish("costly", packedV2([3, 2, 6], [1, 2 ** 25, 2]));
 
-flow(
-	"a costly map is read when asked for, and a costly series a stretch at a time",
-	async (user) => {
-		await user.visit({ url: `${STORES}costly`, cell: "0,0" });
-		await user.shows("#source-map .status", /takes 3 chunks/);
-		await user.click("#source-map .status button");
-		await user.reads(cellIn(2, 6)(1, 5), "[0, 1, 5] · code -1 → missing");
-		await user.shows("#values-error", /nothing to pack/);
-		await user.shows("#series", /Only 0 to 1: all 3 steps/);
-		await user.type("#at-0", "2");
-		await user.shows("#series", /Only 2 to 2/);
-	},
-);
+flow("a costly map is read when asked for, and so is a costly series", async (user) => {
+	await user.visit({ url: `${STORES}costly`, cell: "0,0" });
+	await user.shows("#source-map .status", /takes 3 chunks/);
+	await user.click("#source-map .status button");
+	await user.reads(cellIn(2, 6)(1, 5), "[0, 1, 5] · code -1 → missing");
+	await user.shows("#values-error", /nothing to pack/);
+	await user.shows("#picked", /^row 0, column 0: missing$/);
+	await user.shows("#series", /All 3 steps take 3 chunks, and up to 402\.65 MB/);
+	await user.click("#series button");
+	await user.shows("#series svg", /dimension_0/);
+});
 
 const SHOWN = [
 	[
@@ -396,7 +401,7 @@ flow("every control is reached by keyboard", async (user) => {
 		reached.add(await user.focused());
 	}
 	const controls =
-		"url choose-folder sample variable zoom-in CANVAS at-0 flip convention type bound prefer rounding min max download snippet-python run-race";
+		"url choose-folder sample variable zoom-in CANVAS play at-0 low high fit lock flip convention type bound prefer rounding compressor min max download snippet-python run-race";
 	assert.deepEqual(
 		controls.split(" ").filter((name) => !reached.has(name)),
 		[],

@@ -1,21 +1,28 @@
 /** A dimension of an array, with what its coordinates say of it. */
 
+import type { Scalar } from "zarr-scale-offset";
+import { decodeTimes } from "zarr-scale-offset/dataset";
 import { spell, withUnits } from "../format.ts";
-import { formatTime } from "./dates.ts";
 import { textOf, type Values, valueAt } from "./values.ts";
 
 export type Role = "latitude" | "longitude" | "x" | "y" | "time" | "other";
 
-export interface Axis {
-	dimension: number;
-	name: string;
-	size: number;
+/** A coordinate's values: numbers, or else text. */
+export interface Labels {
 	role: Role;
 	coordinates: Values | undefined;
-	/** In place of coordinates, where they are text. */
 	names: string[] | undefined;
-	/** Those of the coordinate array. */
 	attributes: Record<string, unknown>;
+}
+
+export interface Axis extends Labels {
+	dimension: number;
+	/** As it is shown, and as the dataset knows it. */
+	name: string;
+	dim: string;
+	size: number;
+	/** Whether a 2-D latitude rises with its index. */
+	runsNorth?: boolean;
 }
 
 export function roleOf(name: string, attributes: Record<string, unknown>): Role {
@@ -52,16 +59,48 @@ export function formatDegrees(role: "latitude" | "longitude", degrees: number): 
 	return `${size}°${size % 180 === 0 ? "" : side}`;
 }
 
-export function dateAt({ attributes }: Axis, value: number): string | undefined {
-	return formatTime(value, textOf(attributes.units), textOf(attributes.calendar));
+/** As "1981-12-31 06:00", with no more digits than it needs. Undefined if the value is no time. */
+export function dateAt({ attributes }: Labels, value: Scalar): string | undefined {
+	if (!/ since /i.test(textOf(attributes.units))) return undefined;
+	try {
+		const [time] = decodeTimes([value], attributes);
+		return time?.replace(/(T00:00:00|:00)?Z$/, "").replace("T", " ") ?? "missing";
+	} catch {
+		return undefined;
+	}
 }
 
-/** A date, a place or another coordinate in words, if the axis has any. */
-export function labelAt(axis: Axis, index: number): string | undefined {
-	const { coordinates, names, role, attributes } = axis;
+const SECONDS = new Map(
+	Object.entries({
+		days: 86_400,
+		hours: 3600,
+		minutes: 60,
+		seconds: 1,
+		milliseconds: 1e-3,
+		microseconds: 1e-6,
+		nanoseconds: 1e-9,
+	}),
+);
+const NOT_A_TIME = -(2 ** 63);
+
+/** In hours, unless that would take more than two decimals. */
+function durationAt({ attributes }: Labels, value: Scalar): string | undefined {
+	const unit = SECONDS.get(textOf(attributes.units));
+	if (!unit) return undefined;
+	if (Number(value) === NOT_A_TIME) return "missing";
+	const seconds = Number((Number(value) * unit).toPrecision(15));
+	return seconds % 36 === 0 ? `${seconds / 3600} h` : `${seconds} s`;
+}
+
+/** A date, a place or another coordinate in words, if there is any. */
+export function labelAt(labels: Labels, index: number): string | undefined {
+	const { coordinates, names, role, attributes } = labels;
 	if (!coordinates) return names?.[index];
 	const value = valueAt(coordinates, index);
+	if (Number.isNaN(value)) return "missing";
 	const text = spell(value, coordinates);
 	if (role === "latitude" || role === "longitude") return formatDegrees(role, Number(text));
-	return dateAt(axis, Number(value)) ?? withUnits(text, textOf(attributes.units));
+	return (
+		dateAt(labels, value) ?? durationAt(labels, value) ?? withUnits(text, textOf(attributes.units))
+	);
 }

@@ -28,8 +28,9 @@ function mask(codes: Scalar[]): string {
 		: `The codes ${listed} mean missing.`;
 }
 
-export function explain({ array, packing }: Variable): string {
-	if (!packing) return `Stored as ${array.dtype}, with no packing.`;
+export function explain({ array }: Variable): string {
+	const { packing } = array;
+	if (!packing) return `Stored as ${array.dataType}, with no packing.`;
 	const { convention, storedType, dataType, scale, offset, missing } = packing;
 	const short = (number: Scalar) => Number(Number(number).toPrecision(10));
 	const times = scale === 1 ? "" : ` × ${short(scale)}`;

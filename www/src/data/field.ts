@@ -1,8 +1,7 @@
 /** A regular sample of an array's cells, and what it costs to read. */
 
-import * as zarr from "zarrita";
+import { CodecError, read, type Scalar } from "zarr-scale-offset";
 import type { Context } from "../hooks.ts";
-import { readCodes, readValues } from "./arrays.ts";
 import { keyIn } from "./files.ts";
 import { product, type Values } from "./values.ts";
 import type { Variable } from "./variable.ts";
@@ -12,6 +11,8 @@ export interface Span {
 	start: number;
 	step: number;
 	count: number;
+	/** The length of an axis that goes round, where the span passes its end. */
+	period?: number;
 }
 
 export interface Field {
@@ -19,6 +20,9 @@ export interface Field {
 	spans: Span[];
 	values: Values;
 	missing: number;
+	/** The extremes of its finite values. */
+	min?: Scalar;
+	max?: Scalar;
 	codes?: Values | undefined;
 	/** Why some values may not be what they seem. */
 	caveat?: string | undefined;
@@ -26,14 +30,14 @@ export interface Field {
 
 export const single = (start: number): Span => ({ start, step: 1, count: 1 });
 
-export const indicesOf = ({ start, step, count }: Span) =>
-	Array.from({ length: count }, (_, position) => start + position * step);
+export const indicesOf = ({ start, step, count, period = Infinity }: Span) =>
+	Array.from({ length: count }, (_, position) => (start + position * step) % period);
 
 export const shapeOf = (spans: Span[]) => spans.map(({ count }) => count);
 
 /** Which of a span's samples stands for an index, or -1 if none does. */
-export function positionIn({ start, step, count }: Span, index: number): number {
-	const position = Math.floor((index - start) / step);
+export function positionIn({ start, step, count, period = 0 }: Span, index: number): number {
+	const position = Math.floor((index - start + (index < start ? period : 0)) / step);
 	return position >= 0 && position < count ? position : -1;
 }
 
@@ -43,16 +47,20 @@ export const strideOf = (spans: Span[], dimension: number) =>
 export interface Cost {
 	chunks: number;
 	cells: number;
+	/** Before compression. */
+	bytes: number;
 }
 
 /** Every chunk that holds a sample is fetched whole. */
 export function costOf({ array }: Variable, spans: Span[]): Cost {
 	const touched = spans.map(({ start, step, count }, dimension) => {
-		const size = array.chunks[dimension] ?? 1;
+		const size = array.chunkShape[dimension] ?? 1;
 		const last = start + (count - 1) * step;
 		return Math.min(count, Math.floor(last / size) - Math.floor(start / size) + 1);
 	});
-	return { chunks: product(touched), cells: product(touched) * product(array.chunks) };
+	const cells = product(touched) * product(array.chunkShape);
+	const bits = Number(/\d+/.exec(array.packing?.storedType ?? array.dataType)?.[0] ?? 8);
+	return { chunks: product(touched), cells, bytes: cells * Math.ceil(bits / 8) };
 }
 
 /** The most that is read without asking. One chunk is the least that can be. */
@@ -69,16 +77,41 @@ function caveatOf({ source, path }: Variable): string | undefined {
 	);
 }
 
+function indexOf(span: Span) {
+	const { start, step, count, period } = span;
+	return period ? indicesOf(span) : { start, stop: start + (count - 1) * step + 1, step };
+}
+
 export async function readField(
 	variable: Variable,
 	spans: Span[],
-	context: Context,
+	context: Partial<Context>,
 ): Promise<Field> {
-	const { array, packing } = variable;
-	const selection = spans.map(({ start, step, count }) =>
-		zarr.slice(start, start + (count - 1) * step + 1, step),
+	const { array } = variable;
+	const selection = spans.map(indexOf);
+	if (array.dataType === "bool") {
+		const found = await read(array, selection, context);
+		const values = Uint8Array.from(Object(found).data ?? [found], Number);
+		return { spans, values, missing: 0, caveat: caveatOf(variable) };
+	}
+	// float16 would come as bits.
+	const dataType = array.dataType === "float16" ? "float32" : undefined;
+	const { data, stats } = await read(array, selection, { ...context, dataType, stats: true });
+	const coding =
+		array.packing &&
+		read(array, selection, { signal: context.signal, dataType: "stored", stats: true });
+	// The fill value of an unwritten chunk may have no code.
+	const codes = await coding?.catch((error) =>
+		error instanceof CodecError ? undefined : Promise.reject(error),
 	);
-	const { values, missing } = await readValues(array, selection, context);
-	const codes = packing && (await readCodes(array, selection, context.signal));
-	return { spans, values, missing, codes, caveat: caveatOf(variable) };
+	return {
+		spans,
+		values: data as Values,
+		...stats,
+		codes: codes?.data as Values,
+		caveat: caveatOf(variable),
+	};
 }
+
+export const readCell = (variable: Variable, index: number[], context: Context) =>
+	readField(variable, index.map(single), context);

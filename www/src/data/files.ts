@@ -1,7 +1,8 @@
 /** The bytes of a store, before anything is made of them. */
 
-import { LRUCache } from "lru-cache";
-import * as zarr from "zarrita";
+import type * as zarr from "zarrita";
+import { Problem } from "../problem.ts";
+import { METADATA_FILE } from "./address.ts";
 
 export type Store = Required<zarr.AsyncReadable>;
 
@@ -17,43 +18,80 @@ export const nameOfFolder = ([file]: File[]) => file?.webkitRelativePath.split("
 
 export function folderFiles(files: File[]): Files {
 	const byKey = new Map(files.map((file) => [file.webkitRelativePath.replace(/^[^/]*/, ""), file]));
-	const bytes = async (blob?: Blob) => blob && new Uint8Array(await blob.arrayBuffer());
+	async function bytes(key: string, ...range: [start?: number, end?: number]) {
+		const buffer = await byKey
+			.get(key)
+			?.slice(...range)
+			.arrayBuffer()
+			.catch((error) => {
+				const message = `${key} has changed since the folder was chosen. Open the folder again.`;
+				throw new Problem(message, { detail: `${error}`, isFinal: true });
+			});
+		return buffer && new Uint8Array(buffer);
+	}
 	return {
 		keys: [...byKey.keys()],
 		store: {
-			get: (key) => bytes(byKey.get(key)),
+			get: (key) => bytes(key),
 			getRange: (key, range) =>
 				"suffixLength" in range
-					? bytes(byKey.get(key)?.slice(-range.suffixLength))
-					: bytes(byKey.get(key)?.slice(range.offset, range.offset + range.length)),
+					? bytes(key, -range.suffixLength)
+					: bytes(key, range.offset, range.offset + range.length),
 		},
 		doubtAbout: () => undefined,
 	};
 }
 
-const CACHE_BYTES = 256e6;
-
-/** Keeps recent chunks, so that zooming, codes and series fetch nothing twice. */
-export function cached(store: Store): { store: Store; forget(): void } {
-	const recent = new LRUCache<string, { bytes: Uint8Array | undefined }>({
-		maxSize: CACHE_BYTES,
-		sizeCalculation: ({ bytes }, key) => key.length + (bytes?.length ?? 0),
-	});
-	const cache: zarr.ByteCache = {
-		has: (key) => recent.has(key),
-		get: (key) => recent.get(key)?.bytes,
-		set: (key, bytes) => void recent.set(key, { bytes }),
+/** Each group and each variable is opened on its own, and they share their documents. */
+export function keepingMetadata(store: Store): Store {
+	const documents = new Map<string, Uint8Array | undefined>();
+	return {
+		getRange: store.getRange,
+		async get(key, options) {
+			if (!METADATA_FILE.test(key)) return store.get(key, options);
+			if (!documents.has(key)) documents.set(key, await store.get(key, options));
+			return documents.get(key);
+		},
 	};
-	return { store: zarr.withByteCaching(store, { cache }), forget: () => recent.clear() };
 }
 
 export const keyIn = (path: string, key: string) =>
 	`${path.replace(/\/$/, "")}${key}` as zarr.AbsolutePath;
 
-/** A store whose root is `path`. zarrita reads paths as URLs, which breaks a name with % or #. */
-export function within(store: Store, path: string): Store {
+/** The name under which `inGroup` shows an array. */
+export const LONE_NAME = "values";
+
+/** A store whose root is a group of just the array at `path`. */
+export function inGroup(store: Store, path: string, isV2: boolean): Store {
+	const [groupKey, group] = isV2 ? ["/.zgroup", {}] : ["/zarr.json", { node_type: "group" }];
+	const isOwn = (key: string) => key.startsWith(`/${LONE_NAME}/`);
+	const real = (key: string) => keyIn(path, key.slice(LONE_NAME.length + 1));
 	return {
-		get: (key, options) => store.get(keyIn(path, key), options),
-		getRange: (key, range, options) => store.getRange(keyIn(path, key), range, options),
+		async get(key, options) {
+			if (isOwn(key)) return store.get(real(key), options);
+			return key === groupKey ? new TextEncoder().encode(JSON.stringify(group)) : undefined;
+		},
+		getRange: (key, range, options) => store.getRange(real(key), range, options),
 	};
+}
+
+export interface Kind {
+	isGroup: boolean;
+	isV2: boolean;
+}
+
+/** What is at a path, if anything. A document that is broken counts as an array's. */
+export async function kindAt(
+	store: Store,
+	path: string,
+	signal: AbortSignal,
+): Promise<Kind | undefined> {
+	const get = (file: string) => store.get(keyIn(path, file), { signal });
+	const v3 = await get("/zarr.json");
+	if (v3)
+		return { isGroup: /"node_type"\s*:\s*"group"/.test(new TextDecoder().decode(v3)), isV2: false };
+	const [listing, group, array] = await Promise.all(
+		["/.zmetadata", "/.zgroup", "/.zarray"].map(get),
+	);
+	return listing || group || array ? { isGroup: !array, isV2: true } : undefined;
 }

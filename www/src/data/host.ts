@@ -43,7 +43,11 @@ function check(request: Request, response: Response): Response {
 	const { origin, pathname } = new URL(request.url);
 	const { ok, status } = response;
 	if (status === 200 && /^bytes=[1-9]/.test(request.headers.get("Range") ?? "")) {
-		throw new Problem(`${origin} ignores Range requests, which a sharded array needs.`);
+		const step =
+			"Use a host that answers them, as Python's http.server does not, or open the store as a folder.";
+		throw new Problem(`${origin} ignores Range requests, which a sharded array needs. ${step}`, {
+			isFinal: true,
+		});
 	}
 	if (ok || status === 404) return response;
 	const advice = status === 401 ? "This page cannot sign in." : "It may be busy or down.";

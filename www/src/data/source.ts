@@ -1,43 +1,71 @@
 /** A store that the user chose, by its address or as a folder. */
 
+import { type Cache, createCache } from "zarr-scale-offset";
 import type { Context } from "../hooks.ts";
 import { Problem } from "../problem.ts";
 import { rootOf } from "./address.ts";
-import { cached, type Files, folderFiles } from "./files.ts";
+import { type Files, folderFiles, keepingMetadata, kindAt } from "./files.ts";
 import { hostedFiles } from "./host.ts";
-import { type Listing, list } from "./listing.ts";
+import { type Entry, inFolder, listed, mapsFirst } from "./listing.ts";
 
 export const SAMPLE = "sample.zarr";
 
-export interface Source extends Files, Listing {
+export interface Source extends Files {
+	/** Maps first. Empty for a group that does not list its arrays. */
+	entries: Entry[];
 	/** The path of the array to show unless another is chosen. */
 	first: string | undefined;
-	/** Drops every byte that was kept, in case some were damaged. */
-	forget(): void;
+	cache: Cache;
 }
 
-async function open(raw: Files, signal: AbortSignal): Promise<Source> {
-	const files = { ...raw, ...cached(raw.store) };
-	const listing = await list(files, signal);
-	if (listing) return { ...files, ...listing, first: listing.entries[0]?.path };
-	const doubt = files.doubtAbout(() => true);
-	throw new Problem(
-		doubt
-			? `Asked for zarr.json, .zarray and .zgroup, the host gave ${doubt.answer}. Either no store is there, or it is hidden. Check the address; if it is right, ${doubt.remedy}.`
-			: "No Zarr store was found there: it has no zarr.json, .zarray or .zgroup.",
-	);
+const keeping = (files: Files) => ({ ...files, store: keepingMetadata(files.store) });
+
+function sourceOf(files: Files, found: Entry[], within = "/"): Source {
+	const entries = mapsFirst(found);
+	const first = entries.find(({ path }) => `${path}/`.startsWith(within))?.path;
+	return { ...files, entries, first, cache: createCache() };
 }
 
-/** An array's coordinates lie beside it, so an array is opened through its group if it has one. */
-async function throughGroup(root: URL, signal: AbortSignal): Promise<Source> {
-	const parent = Object.assign(new URL("..", root), { search: root.search });
-	const first = `/${decodeURIComponent(root.pathname.slice(parent.pathname.length, -1))}`;
-	return { ...(await open(hostedFiles(parent), signal)), first };
+async function openFolder(chosen: File[], signal: AbortSignal): Promise<Source> {
+	const files = keeping(folderFiles(chosen));
+	const entries = await inFolder(files, signal);
+	if (entries.length > 0) return sourceOf(files, entries);
+	const message = "That folder holds no Zarr array. Choose one that has a zarr.json or a .zgroup.";
+	throw new Problem(message, { isFinal: true });
+}
+
+function notFound({ doubtAbout }: Files): Problem {
+	const doubt = doubtAbout(() => true);
+	return doubt
+		? new Problem(
+				`Asked for zarr.json, .zarray and .zgroup, the host gave ${doubt.answer}. Either no store is there, or it is hidden. Check the address; if it is right, ${doubt.remedy}.`,
+			)
+		: new Problem(
+				"No Zarr store was found there. Check the address: it should be that of the folder that has a zarr.json, a .zgroup or a .zarray.",
+				{ isFinal: true },
+			);
+}
+
+/** Coordinates and listings lie in the groups above, so it climbs to the first that lists its arrays. */
+async function openHosted(address: URL, signal: AbortSignal): Promise<Source> {
+	let [root, files] = [address, keeping(hostedFiles(address))];
+	const kind = await kindAt(files.store, "/", signal);
+	if (!kind) throw notFound(files);
+	let entries = kind.isGroup ? await listed(files, "/", signal) : undefined;
+	while (!entries && root.pathname !== "/") {
+		const parent = Object.assign(new URL("..", root), { search: root.search });
+		const above = keeping(hostedFiles(parent));
+		if (!(await kindAt(above.store, "/", signal).catch(() => undefined))?.isGroup) break;
+		[root, files, entries] = [parent, above, await listed(above, "/", signal)];
+	}
+	const path = decodeURIComponent(address.pathname.slice(root.pathname.length - 1));
+	if (kind.isGroup) return sourceOf(files, entries ?? [], path);
+	const first = path.replace(/(?<=.)\/$/, "");
+	return { ...sourceOf(files, entries ?? (first === "/" ? [{ path, isMap: true }] : [])), first };
 }
 
 export async function openSource(place: string | File[], { signal }: Context): Promise<Source> {
-	if (typeof place !== "string") return open(folderFiles(place), signal);
-	const root = rootOf(place, location.href);
-	const source = await open(hostedFiles(root), signal);
-	return source.first === "/" ? throughGroup(root, signal).catch(() => source) : source;
+	return typeof place === "string"
+		? openHosted(rootOf(place, location.href), signal)
+		: openFolder(place, signal);
 }

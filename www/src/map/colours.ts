@@ -3,7 +3,10 @@
 import { rgb } from "d3-color";
 import { interpolateRdBu, interpolateViridis } from "d3-scale-chromatic";
 import type { Scalar } from "zarr-scale-offset";
+import type { Field } from "../data/field.ts";
 import { difference, type Values, valueAt } from "../data/values.ts";
+
+export type Ends = [low: Scalar, high: Scalar];
 
 export interface Scale {
 	low: Scalar;
@@ -20,13 +23,13 @@ const SAMPLE = 20_000;
  * Spans the middle 96% of the values, so that a few extremes do not flatten the rest.
  * Undefined if none is finite.
  */
-export function sequentialScale(values: Values): Scale | undefined {
+export function fittedEnds(values: ArrayLike<Scalar>): Ends | undefined {
 	const sample: Scalar[] = [];
 	// An odd step, so that it does not keep to a few columns.
 	const step = Math.floor(values.length / SAMPLE) | 1;
 	let [min, max]: [Scalar, Scalar] = [Infinity, -Infinity];
 	for (let i = 0, finite = 0; i < values.length; i++) {
-		const value = valueAt(values, i);
+		const value = values[i] ?? Number.NaN;
 		if (typeof value === "number" && !Number.isFinite(value)) continue;
 		if (value < min) min = value;
 		if (value > max) max = value;
@@ -35,7 +38,10 @@ export function sequentialScale(values: Values): Scale | undefined {
 	if (sample.length === 0) return undefined;
 	sample.sort(difference);
 	const at = (share: number) => sample[Math.round(share * (sample.length - 1))] ?? 0;
-	const [low, high] = at(0.02) < at(0.98) ? [at(0.02), at(0.98)] : [min, max];
+	return at(0.02) < at(0.98) ? [at(0.02), at(0.98)] : [min, max];
+}
+
+export function sequentialScale([low, high]: Ends, { min = low, max = high }: Field): Scale {
 	return { low, high, colour: interpolateViridis, clipped: [min < low, max > high] };
 }
 

@@ -28,15 +28,20 @@ export function useGestures(
 	useLayoutEffect(() => {
 		if (!canvas.current || width === 0 || height === 0) return;
 		const viewportOf = ({ transform: { k, x, y } }: Gesture) =>
-			panned({ x: 0, y: 0, zoom: k }, -x / k / width, -y / k / height);
+			panned({ x: 0, y: 0, zoom: k, wraps: settled.wraps }, -x / k / width, -y / k / height);
 		const frame: [[number, number], [number, number]] = [
 			[0, 0],
 			[width, height],
 		];
+		const beyond = settled.wraps ? Infinity : 0;
+		const reach: typeof frame = [
+			[-beyond, 0],
+			[width + beyond, height],
+		];
 		// Until the map is zoomed, one finger scrolls the page.
 		const isForMap = (event: MouseEvent | TouchEvent) =>
 			"touches" in event ? event.touches.length > 1 || settled.zoom > 1 : event.button === 0;
-		behaviour.scaleExtent([1, mostZoom]).extent(frame).translateExtent(frame).filter(isForMap);
+		behaviour.scaleExtent([1, mostZoom]).extent(frame).translateExtent(reach).filter(isForMap);
 		if (!moving) {
 			const { x, y, zoom: k } = settled;
 			const transform = zoomIdentity.scale(k).translate(-x * width, -y * height);

@@ -2,9 +2,9 @@
 
 import { type ScaleLinear, scaleLinear } from "d3-scale";
 import type { Axis } from "../data/axis.ts";
-import type { Variable } from "../data/variable.ts";
+import type { Mapped } from "../data/variable.ts";
 import { indexWithin } from "../view.ts";
-import type { Point } from "./viewport.ts";
+import { fraction, type Point } from "./viewport.ts";
 
 export interface Ruler {
 	axis: Axis;
@@ -13,6 +13,8 @@ export interface Ruler {
 	/** The coordinates, or else the indices, at the map's two edges. */
 	ends: [number, number];
 	hasCoordinates: boolean;
+	/** Whether it goes once round the globe. */
+	wraps: boolean;
 }
 
 export interface Grid {
@@ -21,6 +23,9 @@ export interface Grid {
 	/** Width over height. */
 	aspect: number;
 	mostZoom: number;
+	wraps: boolean;
+	/** Why some coordinates are not used. */
+	warning: string | undefined;
 }
 
 /** An index along each of the map's axes. */
@@ -55,7 +60,8 @@ function rulerOf(axis: Axis, isVertical: boolean, isFlipped: boolean): Ruler {
 	const [first = 0, last = 1] = [edges[0], edges.at(-1)];
 	// Rows, times and depths run downwards, and every other coordinate upwards.
 	const runsUp =
-		isVertical && !!centres && axis.role !== "time" && axis.attributes.positive !== "down";
+		isVertical &&
+		(centres ? axis.role !== "time" && axis.attributes.positive !== "down" : !!axis.runsNorth);
 	const [from, to] = last > first === (runsUp === isFlipped) ? [first, last] : [last, first];
 	const shares = edges.map((edge) => (edge - from) / (to - from));
 	const indices = centres ? [...edges.keys()] : [0, axis.size];
@@ -64,6 +70,11 @@ function rulerOf(axis: Axis, isVertical: boolean, isFlipped: boolean): Ruler {
 		toIndex: scaleLinear(shares, indices),
 		ends: [from, to],
 		hasCoordinates: !!centres,
+		wraps:
+			!isVertical &&
+			!!centres &&
+			axis.role === "longitude" &&
+			Math.abs(Math.abs(last - first) - 360) < 180 / axis.size,
 	};
 }
 
@@ -92,14 +103,20 @@ function aspectOf(x: Ruler, y: Ruler): number {
 /** The closest view is this many cells across. */
 const FEWEST_CELLS = 8;
 
-export function gridOf(variable: Variable, isFlipped: boolean): Grid {
+export function gridOf(variable: Mapped, isFlipped: boolean): Grid {
 	const [x, y] = [rulerOf(variable.x, false, false), rulerOf(variable.y, true, isFlipped)];
 	const mostZoom = Math.max(1, x.axis.size / FEWEST_CELLS, y.axis.size / FEWEST_CELLS);
-	return { x, y, aspect: aspectOf(x, y), mostZoom };
+	const unused = [y, x].find(
+		({ axis, hasCoordinates }) => axis.coordinates && axis.size > 1 && !hasCoordinates,
+	);
+	const warning =
+		unused &&
+		`The coordinates of "${unused.axis.name}" are in no order, so its cells are drawn in their stored order.`;
+	return { x, y, aspect: aspectOf(x, y), mostZoom, wraps: x.wraps, warning };
 }
 
-export const indexAt = ({ axis, toIndex }: Ruler, share: number) =>
-	indexWithin(axis.size, toIndex(share));
+export const indexAt = ({ axis, toIndex, wraps }: Ruler, share: number) =>
+	indexWithin(axis.size, toIndex(wraps ? fraction(share) : share));
 
 export const cellAt = (grid: Grid, { x, y }: Point): Cell => ({
 	x: indexAt(grid.x, x),

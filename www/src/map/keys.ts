@@ -7,11 +7,11 @@ import { spanAlong } from "./sampling.ts";
 import {
 	clamp,
 	inFrame,
-	isInside,
+	onMap,
 	type Point,
 	panned,
 	type Viewport,
-	WHOLE,
+	wholeOf,
 	zoomed,
 } from "./viewport.ts";
 
@@ -37,6 +37,16 @@ export function magnified(grid: Grid, viewport: Viewport, factor: number, fixed:
 	return zoomed(viewport, clamp(viewport.zoom * factor, 1, grid.mostZoom), fixed);
 }
 
+/** Whether any part of a cell is in view. */
+export function isSeen(grid: Grid, viewport: Viewport, cell: Cell): boolean {
+	const centre = inFrame(viewport, centreOf(grid, cell));
+	const nearest = cellAt(
+		grid,
+		onMap(viewport, { x: clamp(centre.x, 0, 1), y: clamp(centre.y, 0, 1) }),
+	);
+	return nearest.x === cell.x && nearest.y === cell.y;
+}
+
 /**
  * Where a key leads, or undefined if it means nothing here.
  * @param spans The cells that are drawn, between which the cursor steps.
@@ -48,20 +58,25 @@ export function afterKey(
 	spans: Span[],
 ): Position | undefined {
 	const [arrow, factor, place] = [ARROWS[key], ZOOMS[key], centreOf(grid, cursor)];
-	if (key === "0") return { cursor, viewport: WHOLE };
+	if (key === "0") return { cursor, viewport: wholeOf(viewport) };
 	if (factor) return { cursor, viewport: magnified(grid, viewport, factor, place) };
 	if (!arrow) return undefined;
 
 	const [across, down] = [(arrow.x * PAN) / viewport.zoom, (arrow.y * PAN) / viewport.zoom];
 	const step = (side: "x" | "y") => {
-		const { axis, toIndex } = grid[side];
+		const { axis, toIndex, wraps } = grid[side];
 		const forwards = Math.sign(toIndex(1) - toIndex(0));
 		const distance = arrow[side] * forwards * spanAlong(grid[side], spans).step;
-		return indexWithin(axis.size, cursor[side] + distance);
+		const next = cursor[side] + distance;
+		return indexWithin(axis.size, wraps ? (next + axis.size) % axis.size : next);
 	};
 	const next = shiftKey
 		? cellAt(grid, { x: place.x + across, y: place.y + down })
 		: { x: step("x"), y: step("y") };
-	const mustPan = shiftKey || !isInside(inFrame(viewport, centreOf(grid, next)));
-	return { cursor: next, viewport: mustPan ? panned(viewport, across, down) : viewport };
+	const moved = shiftKey ? panned(viewport, across, down) : viewport;
+	// A cell may be more than one pan wide, so the view follows the cell itself.
+	const { x, y } = inFrame(moved, centreOf(grid, next));
+	const excess = (share: number) =>
+		(share < 0 || share > 1 ? share - clamp(share, PAN, 1 - PAN) : 0) / moved.zoom;
+	return { cursor: next, viewport: panned(moved, excess(x), excess(y)) };
 }

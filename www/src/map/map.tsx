@@ -3,11 +3,12 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Field } from "../data/field.ts";
+import type { Mapped } from "../data/variable.ts";
 import { useSize } from "../hooks.ts";
 import { type Scale, shade } from "./colours.ts";
 import { useGestures } from "./gestures.ts";
 import { type Cell, cellAt, centreOf, type Grid } from "./grid.ts";
-import { afterKey, KEYS_HELP } from "./keys.ts";
+import { afterKey, isSeen, KEYS_HELP } from "./keys.ts";
 import { Legend } from "./legend.tsx";
 import { paint } from "./paint.ts";
 import { describe } from "./readout.ts";
@@ -20,15 +21,14 @@ export interface Stage {
 	grid: Grid;
 	viewport: Viewport;
 	onViewport(viewport: Viewport): void;
-	units: string;
+	variable: Mapped;
 }
 
 interface Props extends Stage {
 	id: string;
 	label: string;
-	field: Field | undefined;
-	/** A coarser field, which shows where `field` does not reach. */
-	backdrop?: Field | undefined;
+	/** The finest first. A coarser one shows where that does not reach. */
+	layers: Field[];
 	scale: Scale | undefined;
 	storedType?: string | undefined;
 	picked?: Cell | undefined;
@@ -45,13 +45,13 @@ function useShaded(field: Field | undefined, scale: Scale | undefined) {
 }
 
 export function MapFigure(props: Props) {
-	const { grid, field, backdrop, scale, units, picked, onPick, onViewport } = props;
+	const { variable, grid, layers, scale, picked, onPick, onViewport } = props;
 	const canvas = useRef<HTMLCanvasElement>(null);
 	const size = useSize(canvas);
 	const viewport = useGestures(canvas, size, grid.mostZoom, props.viewport, onViewport);
 	const pixels = (length: number) => Math.round(length * Math.min(2, devicePixelRatio));
 	const [width, height] = [pixels(size.width), pixels(size.height)];
-	const [front, back] = [useShaded(field, scale), useShaded(backdrop, scale)];
+	const [front, back] = [useShaded(layers[0], scale), useShaded(layers[1], scale)];
 	useLayoutEffect(() => {
 		if (canvas.current)
 			paint(
@@ -62,12 +62,12 @@ export function MapFigure(props: Props) {
 			);
 	}, [grid, viewport, front, back, width, height]);
 
-	const layers = [field, backdrop].filter((layer) => !!layer);
+	// It only grows, since a narrower margin could bring longer labels back.
+	const [labelWidth, setLabelWidth] = useState(0);
 	const [pointed, setPointed] = useState<Cell>();
-	const inView = (cell?: Cell) =>
-		cell && isInside(inFrame(viewport, centreOf(grid, cell))) ? cell : undefined;
-	const sample = pointed && sampleAt(grid, layers, pointed);
-	const cursor = inView(pointed) ?? cellAt(grid, onMap(viewport, MIDDLE));
+	const cursor =
+		pointed && isSeen(grid, viewport, pointed) ? pointed : cellAt(grid, onMap(viewport, MIDDLE));
+	const sample = pointed && sampleAt(grid, layers, cursor);
 	const pick = (cell: Cell) => onPick?.(sampleAt(grid, layers, cell)?.cell ?? cell);
 	const cellUnder = ({ offsetX, offsetY }: MouseEvent) =>
 		cellAt(grid, onMap(viewport, { x: offsetX / size.width, y: offsetY / size.height }));
@@ -83,24 +83,28 @@ export function MapFigure(props: Props) {
 	}
 
 	function marker(name: string, cell: Cell | undefined) {
-		if (!cell || !inView(cell)) return null;
-		const { x, y } = inFrame(viewport, centreOf(grid, cell));
+		const place = cell && inFrame(viewport, centreOf(grid, cell));
+		if (!place || !isInside(place)) return null;
+		const { x, y } = place;
 		return <span class={name} style={{ left: `${100 * x}%`, top: `${100 * y}%` }} />;
 	}
 
 	return (
-		<figure id={props.id} class="map" style={{ "--aspect": grid.aspect }}>
-			<div class="frame">
+		<figure
+			id={props.id}
+			class="map"
+			style={{ "--aspect": grid.aspect, "--labels": `${labelWidth}px` }}
+		>
+			<div class={layers.length > 0 ? "frame hatched" : "frame"}>
 				{/* biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: screen readers pass arrow keys only to this role */}
 				<canvas
 					ref={canvas}
 					width={width}
 					height={height}
-					class={layers.length > 0 ? "hatched" : ""}
 					style={{ touchAction: viewport.zoom > 1 ? "none" : "pan-y" }}
 					tabIndex={0}
 					role="application"
-					aria-label={`${props.label}. ${KEYS_HELP}${onPick ? " Enter plots a cell." : ""}`}
+					aria-label={`${props.label}. ${KEYS_HELP}${onPick ? " Enter picks a cell." : ""}`}
 					onPointerMove={(event) => setPointed(cellUnder(event))}
 					onClick={(event) => {
 						setPointed(cellUnder(event));
@@ -110,7 +114,13 @@ export function MapFigure(props: Props) {
 					onKeyDown={onKeyDown}
 				/>
 				<Ticks side="x" ruler={grid.x} viewport={viewport} length={size.width} />
-				<Ticks side="y" ruler={grid.y} viewport={viewport} length={size.height} />
+				<Ticks
+					side="y"
+					ruler={grid.y}
+					viewport={viewport}
+					length={size.height}
+					onWidth={(own) => setLabelWidth(Math.max(own, labelWidth))}
+				/>
 				{marker("picked", picked)}
 				{marker("cursor", sample?.cell)}
 			</div>
@@ -118,10 +128,10 @@ export function MapFigure(props: Props) {
 			<figcaption>
 				<Legend
 					scale={layers.length > 0 ? scale : undefined}
-					units={units}
+					units={variable.units}
 					hasMissing={layers.some(({ missing }) => missing > 0)}
 				/>
-				<output>{sample && describe(grid, sample, units, props.storedType)}</output>
+				<output>{sample && describe(variable, grid, sample, props.storedType)}</output>
 			</figcaption>
 		</figure>
 	);

@@ -3,13 +3,21 @@
 import { labelAt } from "../data/axis.ts";
 import { spellCode } from "../data/explain.ts";
 import { type Values, valueAt } from "../data/values.ts";
+import { type Auxiliary, type Mapped, offsetIn } from "../data/variable.ts";
 import { spell, withUnits } from "../format.ts";
-import type { Cell, Grid } from "./grid.ts";
+import type { Grid } from "./grid.ts";
 import { indexOf, type Sample } from "./sampling.ts";
 
-/** Its coordinates, if it has any. */
-export function placeOf({ x, y }: Grid, cell: Cell): string {
-	return [labelAt(y.axis, cell.y), labelAt(x.axis, cell.x)].filter(Boolean).join(", ");
+/** A cell's coordinates, if it has any. */
+export function placeOf({ x, y, axes, auxiliaries }: Mapped, index: number[]): string {
+	const isPlace = ({ role, dims }: Auxiliary) =>
+		/^l(at|ong)itude$/.test(role) && dims.some((dim) => dim === x.dim || dim === y.dim);
+	const places = auxiliaries.filter(isPlace).toSorted((a, b) => a.role.localeCompare(b.role));
+	const labels =
+		places.length > 0
+			? places.map((each) => labelAt(each, offsetIn(each, axes, index)))
+			: [y, x].map((axis) => labelAt(axis, index[axis.dimension] ?? 0));
+	return labels.filter(Boolean).join(", ");
 }
 
 export function valueIn(values: Values, offset: number, units: string): string {
@@ -17,7 +25,7 @@ export function valueIn(values: Values, offset: number, units: string): string {
 	return Number.isNaN(value) ? "missing" : withUnits(spell(value, values), units);
 }
 
-export function describe(grid: Grid, sample: Sample, units: string, storedType = ""): string {
+export function describe(variable: Mapped, grid: Grid, sample: Sample, storedType = ""): string {
 	const {
 		field: { spans, values, codes },
 		offset,
@@ -30,9 +38,9 @@ export function describe(grid: Grid, sample: Sample, units: string, storedType =
 	);
 	const code = codes ? `code ${spellCode(codes, offset, storedType)} → ` : "";
 	const parts = [
-		placeOf(grid, cell),
+		placeOf(variable, index),
 		`[${index.join(", ")}]`,
-		code + valueIn(values, offset, units),
+		code + valueIn(values, offset, variable.units),
 	];
 	return parts.filter(Boolean).join(" · ");
 }

@@ -1,8 +1,10 @@
 /** Which cells are read for a view, and which of them stands for a place. */
 
+import type { Scalar } from "zarr-scale-offset";
 import { type Field, positionIn, type Span, single, strideOf } from "../data/field.ts";
-import { type Cell, type Grid, indexAt, type Ruler } from "./grid.ts";
-import type { Viewport } from "./viewport.ts";
+import { valueAt } from "../data/values.ts";
+import { type Cell, cellAt, type Grid, indexAt, type Ruler } from "./grid.ts";
+import { onMap, type Viewport } from "./viewport.ts";
 
 const MOST_CELLS = 2 ** 20;
 const MOST_ALONG_AXIS = 4096;
@@ -10,11 +12,22 @@ const MOST_ALONG_AXIS = 4096;
 const BLOCK = 32;
 
 function spanOver(ruler: Ruler, from: number, to: number, step: number): Span {
-	const [a, b] = [indexAt(ruler, from), indexAt(ruler, to)];
+	const { size } = ruler.axis;
+	if (to - from >= 1) return { start: 0, step, count: Math.ceil(size / step) };
+	const [a, b] = [indexAt(ruler, from), indexAt(ruler, to - 1e-12)];
+	const goesRound = ruler.wraps && to - 1e-12 > 1;
+	const [first, last] = goesRound
+		? [Math.max(a, b), Math.min(a, b) + size]
+		: [Math.min(a, b), Math.max(a, b)];
 	const block = BLOCK * step;
-	const start = Math.floor(Math.min(a, b) / block) * block;
-	const end = Math.min(ruler.axis.size, (Math.floor(Math.max(a, b) / block) + 1) * block);
-	return { start, step, count: Math.ceil((end - start) / step) };
+	const start = Math.floor(first / block) * block;
+	const end = Math.min(goesRound ? start + size : size, (Math.floor(last / block) + 1) * block);
+	return {
+		start,
+		step,
+		count: Math.ceil((end - start) / step),
+		...(goesRound && { period: size }),
+	};
 }
 
 /** The finest sample of a viewport that is small enough. `at` places it in the other dimensions. */
@@ -48,7 +61,9 @@ export function sampleAt(grid: Grid, layers: Field[], cell: Cell): Sample | unde
 			const span = spanAlong(grid[side], field.spans);
 			const position = positionIn(span, cell[side]);
 			const offset = position * strideOf(field.spans, grid[side].axis.dimension);
-			return position < 0 ? undefined : { offset, index: span.start + position * span.step };
+			return position < 0
+				? undefined
+				: { offset, index: (span.start + position * span.step) % (span.period ?? Infinity) };
 		});
 		if (x && y) return { field, offset: x.offset + y.offset, cell: { x: x.index, y: y.index } };
 	}
@@ -58,3 +73,17 @@ export function sampleAt(grid: Grid, layers: Field[], cell: Cell): Sample | unde
 /** A cell's index in every dimension. */
 export const indexOf = (grid: Grid, at: number[], { x, y }: Cell) =>
 	at.with(grid.x.axis.dimension, x).with(grid.y.axis.dimension, y);
+
+const PROBES = 160;
+
+/** The values under a lattice of points across the frame. */
+export function valuesInView(grid: Grid, viewport: Viewport, field: Field): Scalar[] {
+	return Array.from({ length: PROBES * PROBES }, (_, at) => {
+		const point = {
+			x: ((at % PROBES) + 0.5) / PROBES,
+			y: (Math.floor(at / PROBES) + 0.5) / PROBES,
+		};
+		const sample = sampleAt(grid, [field], cellAt(grid, onMap(viewport, point)));
+		return sample ? valueAt(field.values, sample.offset) : Number.NaN;
+	});
+}

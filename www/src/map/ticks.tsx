@@ -15,6 +15,8 @@ interface Props {
 	viewport: Viewport;
 	/** In pixels. */
 	length: number;
+	/** Is told how far the labels reach from the edge. */
+	onWidth?(pixels: number): void;
 }
 
 const SPACING = { x: 80, y: 55 };
@@ -24,7 +26,7 @@ const DEGREES = [15, 30, 60, 90, 180];
 const multiplesOf = (step: number, low: number, high: number) =>
 	range(Math.ceil(low / step), Math.floor(high / step) + 1).map((count) => count * step);
 
-export function Ticks({ side, ruler, viewport, length }: Props) {
+export function Ticks({ side, ruler, viewport, length, onWidth }: Props) {
 	const group = useRef<SVGGElement>(null);
 	useLayoutEffect(() => {
 		const { axis, ends, hasCoordinates } = ruler;
@@ -48,7 +50,22 @@ export function Ticks({ side, ruler, viewport, length }: Props) {
 
 		const draw = (side === "x" ? axisBottom<number> : axisLeft<number>)(scale);
 		draw.tickValues(values).tickFormat(format).tickSizeOuter(0).tickSizeInner(4);
-		if (group.current) select(group.current).call(draw);
+		if (!group.current) return;
+		select(group.current).call(draw);
+		onWidth?.(Math.ceil(group.current.getBBox().width));
+		// A label that would be cut by the window's edge, or run into the one before, is left out.
+		let taken = 0;
+		const labels = [...group.current.querySelectorAll("text")].map((label) => ({
+			label,
+			box: label.getBoundingClientRect(),
+		}));
+		for (const { label, box } of side === "x"
+			? labels.sort((a, b) => a.box.left - b.box.left)
+			: []) {
+			const fits = box.left >= taken && box.right <= document.documentElement.clientWidth;
+			label.style.visibility = fits ? "" : "hidden";
+			if (fits) taken = box.right + 4;
+		}
 	}, [side, ruler, viewport, length]);
 	return (
 		<svg class={`ticks ${side}`} aria-hidden="true">

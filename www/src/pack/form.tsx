@@ -85,6 +85,7 @@ export function PackForm({ view, adjust, refusal }: Props) {
 			{field("bound", "bound", "Or an error bound", number("bound", "bound", "none"))}
 			{list("prefer", "Within it, prefer", !hasBound)}
 			{list("rounding", "Rounding", settings.convention === "cf")}
+			{list("compressor", "Compressor")}
 			{field(
 				"range",
 				"min",

@@ -1,13 +1,23 @@
 /** Packs a field as the user asks, reads it back, and measures the outcome. It runs in a worker. */
 
 import { zipSync } from "fflate";
-import { read, register } from "zarr-scale-offset";
-import * as zarr from "zarrita";
+import { type Compressor, createDataset, type VariableSpec } from "zarr-scale-offset/dataset";
 import { type Field, shapeOf } from "../data/field.ts";
 import { type Floats, typeOf, type Values } from "../data/values.ts";
-import { type Memory, type Subject, writeArray, writeDataset } from "./dataset.ts";
 import { type Plan, planFor } from "./plan.ts";
-import { type Control, Refusal, readNumber, roundedUp, type Settings } from "./settings.ts";
+import {
+	COMPRESSORS,
+	type Control,
+	Refusal,
+	readNumber,
+	roundedUp,
+	type Settings,
+} from "./settings.ts";
+import type { Subject } from "./subject.ts";
+
+export type Memory = Map<string, Uint8Array>;
+
+export const STORE_NAME = "packed.zarr";
 
 export interface Packed {
 	plan: Plan;
@@ -18,7 +28,10 @@ export interface Packed {
 	/** Both are rounded up, but never past the bound that was asked for. */
 	largestError: number;
 	guarantee: number;
-	sizes: Record<"packed" | "plain" | "packedZstd" | "plainZstd", number>;
+	sizes: Record<"packed" | "plain" | "packedCompressed" | "plainCompressed", number>;
+	compressor: string;
+	/** The stored size under each compressor that takes these codes. */
+	alternatives: Record<string, number>;
 	/** The store, the array's name in it, and the store as a zip file. */
 	memory: Memory;
 	name: string;
@@ -49,30 +62,61 @@ function sizeOfChunks(memory: Memory, name: string): number {
 	return chunks.reduce((sum, [, bytes]) => sum + bytes.length, 0);
 }
 
+async function written(
+	subject: Subject,
+	values: Floats,
+	plan: Plan | undefined,
+	compressor: string,
+) {
+	const { name, dims, spans, attrs, coords } = subject;
+	const memory: Memory = new Map();
+	const packing = plan as VariableSpec["packing"];
+	const variable = {
+		dims,
+		shape: shapeOf(spans),
+		dataType: typeOf(values),
+		attrs,
+		packing,
+		compressor: compressor as Compressor,
+	};
+	const dataset = await createDataset(
+		memory,
+		{ coords, variables: { [name]: variable } },
+		{ cache: false },
+	);
+	await dataset.write(name, null, values);
+	return { memory, dataset, size: sizeOfChunks(memory, name) };
+}
+
 async function measure(subject: Subject, values: Floats, settings: Settings): Promise<Packed> {
-	const { spans } = subject;
+	const { spans, name } = subject;
 	const plan = planFor(values, settings);
-	const { memory, name, array } = await writeDataset(subject, values, plan);
-	const numeric = array as zarr.Array<"float32" | "float64">;
+	const { compressor } = settings;
+	// pcodec takes neither single bytes nor bfloat16.
+	const offered = COMPRESSORS.filter(
+		(each) => each !== "pcodec" || /^(u?int|float)(16|32)$/.test(plan.storedType),
+	);
+	if (!offered.some((each) => each === compressor)) {
+		throw new Refusal("compressor", `${compressor} does not take ${plan.storedType}.`);
+	}
+	const bare = { ...subject, coords: {} };
+	const alternatives: Packed["alternatives"] = {};
+	for (const each of offered) alternatives[each] = (await written(bare, values, plan, each)).size;
+	const { memory, dataset, size } = await written(subject, values, plan, compressor);
 	const {
-		data: back,
+		data,
 		stats: { missing },
-	} = await read(numeric, null, { stats: true });
-	const codes = (await read(numeric, null, { dataType: "stored" })).data as Values;
+	} = await dataset.read(name, null, { stats: true });
+	const back = data as Floats;
+	const codes = (await dataset.read(name, null, { dataType: "stored" })).data as Values;
 	const errors = new Float64Array(back).map((value, i) => value - Number(values[i]));
 	const largest = errors.reduce((most, error) => Math.max(most, Math.abs(error) || 0), 0);
 	const stated = (error: number) =>
 		Math.max(error, Math.min(roundedUp(error), readNumber("bound", settings.bound) ?? Infinity));
 
-	const plain: Memory = new Map();
-	await writeArray(plain, name, values, {
-		dtype: typeOf(values),
-		shape: shapeOf(spans),
-		fillValue: Number.NaN,
-	});
-	const files = Object.fromEntries([...memory].map(([key, bytes]) => [key.slice(1), bytes]));
+	const files = Object.fromEntries([...memory].map(([key, bytes]) => [STORE_NAME + key, bytes]));
 	return {
-		...{ plan, values, memory, name },
+		...{ plan, values, memory, name, compressor, alternatives },
 		result: { spans, values: back, missing, codes },
 		errors: { spans, values: errors, missing },
 		largestError: stated(largest),
@@ -80,8 +124,8 @@ async function measure(subject: Subject, values: Floats, settings: Settings): Pr
 		sizes: {
 			packed: codes.byteLength,
 			plain: values.byteLength,
-			packedZstd: sizeOfChunks(memory, name),
-			plainZstd: sizeOfChunks(plain, name),
+			packedCompressed: size,
+			plainCompressed: (await written(bare, values, undefined, compressor)).size,
 		},
 		// The chunks are compressed already.
 		zip: zipSync(files, { level: 0 }),
@@ -89,7 +133,6 @@ async function measure(subject: Subject, values: Floats, settings: Settings): Pr
 }
 
 export async function pack(subject: Subject, values: Values, settings: Settings): Promise<Outcome> {
-	register(zarr.registry);
 	try {
 		return { packed: await measure(subject, asFloats(values), settings) };
 	} catch (error) {

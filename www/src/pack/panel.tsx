@@ -15,32 +15,33 @@ import { PackForm } from "./form.tsx";
 import type { Outcome, Packed } from "./pack.ts";
 import { RacePanel } from "./race-panel.tsx";
 import { type Settings, settingsOf } from "./settings.ts";
+import { subjectOf } from "./subject.ts";
 import { Takeaways } from "./takeaways.tsx";
 
 /** Typing or sliding starts no worker until it pauses for this long. */
 const PAUSE_MS = 120;
 
 async function pack(
-	{ path, array, axes }: Variable,
+	variable: Variable,
 	{ spans, values }: Field,
 	settings: Settings,
 	{ signal }: Context,
 ) {
 	await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
-	const subject = { path, attributes: array.attrs, axes, spans };
+	const subject = subjectOf(variable, spans);
 	return inWorker<Outcome>((jobs) => jobs.pack(subject, values, settings), signal);
 }
 
-function subjectOf({ packing, array }: Variable, { spans, values }: Field, view: View): string {
+function leadOf({ array }: Variable, { spans, values }: Field, view: View): string {
 	const unpacked = view.url || view.folder ? "an unpacked variable" : "the variable “sunlight”";
 	const isSampled = spans.some(({ step }) => step > 1);
-	const storedType = packing?.storedType;
+	const storedType = array.packing?.storedType;
 	const sentences = [
 		`This packs the ${formatCount(values.length)} values that were read for the map above.`,
 		isSampled && "They are a sample of the cells, and compress less than neighbours would.",
 		storedType?.includes("int") &&
 			`They were packed as ${storedType} already, which flatters a second packing: try ${unpacked} for a fair test.`,
-		array.dtype.includes("int") && "They are integers, and are packed as floats.",
+		/int|bool/.test(array.dataType) && "They are integers, and are packed as floats.",
 	];
 	return sentences.filter(Boolean).join(" ");
 }
@@ -65,10 +66,10 @@ function Figures({ packed, units }: { packed: Packed | undefined; units: string 
 				</dd>
 			</div>
 			<div>
-				<dt>After zstd</dt>
-				<dd id="packed-zstd">{packed && formatBytes(packed.sizes.packedZstd)}</dd>
-				<dd id="plain-zstd" class="note">
-					{packed && unpacked(packed.sizes.plainZstd)}
+				<dt>{packed ? `After ${packed.compressor}` : "Compressed"}</dt>
+				<dd id="packed-compressed">{packed && formatBytes(packed.sizes.packedCompressed)}</dd>
+				<dd id="plain-compressed" class="note">
+					{packed && unpacked(packed.sizes.plainCompressed)}
 				</dd>
 			</div>
 		</dl>
@@ -76,13 +77,13 @@ function Figures({ packed, units }: { packed: Packed | undefined; units: string 
 }
 
 interface Props extends Pick<Navigation, "view" | "adjust"> {
-	variable: Variable;
 	field: Field | undefined;
 	scale: Scale | undefined;
 	stage: Stage;
 }
 
-export function PackPanel({ variable, field, scale, stage, view, adjust }: Props) {
+export function PackPanel({ field, scale, stage, view, adjust }: Props) {
+	const { variable } = stage;
 	const task = useTask(pack, variable, field, useStable(settingsOf(view)));
 	const { packed, refusal } = task.value ?? {};
 	const errorScale = useMemo(() => packed && divergingScale(packed.largestError), [packed]);
@@ -98,8 +99,8 @@ export function PackPanel({ variable, field, scale, stage, view, adjust }: Props
 				<h2 id="pack-title">Pack it</h2>
 				<p id="subject" class="lead">
 					{field
-						? subjectOf(variable, field, view)
-						: "This packs what the map shows, once that is read."}
+						? leadOf(variable, field, view)
+						: "This packs what the map shows, once that is read and stands still."}
 				</p>
 				<PackForm view={view} adjust={adjust} refusal={refusal} />
 				{refusal?.control === "values" && (
@@ -108,7 +109,12 @@ export function PackPanel({ variable, field, scale, stage, view, adjust }: Props
 					</p>
 				)}
 				{task.problem && <Status task={task} />}
-				<Figures packed={packed} units={stage.units} />
+				<Figures packed={packed} units={variable.units} />
+				<p id="alternatives" class="note">
+					{Object.entries(packed?.alternatives ?? {})
+						.map(([name, size]) => `${name} ${formatBytes(size)}`)
+						.join(" · ")}
+				</p>
 				<div class="columns pair">
 					<div class="stack">
 						<h3>Packed and read back</h3>
@@ -116,7 +122,7 @@ export function PackPanel({ variable, field, scale, stage, view, adjust }: Props
 							{...stage}
 							id="result-map"
 							label="Map of the packed values"
-							field={packed?.result}
+							layers={packed ? [packed.result] : []}
 							scale={scale}
 							storedType={packed?.plan.storedType}
 						/>
@@ -127,14 +133,14 @@ export function PackPanel({ variable, field, scale, stage, view, adjust }: Props
 							{...stage}
 							id="error-map"
 							label="Map of the error"
-							field={packed?.errors}
+							layers={packed ? [packed.errors] : []}
 							scale={errorScale}
 						/>
 					</div>
 				</div>
 				{packed && <Takeaways packed={packed} />}
 			</section>
-			<RacePanel packed={packed} />
+			<RacePanel packed={packed} units={variable.units} />
 		</>
 	);
 }

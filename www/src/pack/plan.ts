@@ -1,14 +1,13 @@
 /** Chooses a packing for the settings, with a guarantee that holds for every value to be packed. */
 
 import { CodecError, type CodecMetadata, createChain, planPacking } from "zarr-scale-offset";
-import type * as zarr from "zarrita";
 import type { Floats } from "../data/values.ts";
 import { formatCount, spell } from "../format.ts";
 import { Refusal, readNumber, roundedUp, type Settings } from "./settings.ts";
 
-/** What `zarr.create` needs, and what is promised. */
+/** What `createDataset` needs, and what is promised. */
 export interface Plan {
-	dtype: zarr.NumberDataType;
+	dataType: string;
 	codecs: CodecMetadata[];
 	fillValue: number;
 	/** Only a CF plan has any. */
@@ -87,10 +86,11 @@ function planRange(range: Range, settings: Settings): Plan {
 	);
 	if (!plan && bound === undefined) throw new Refusal("type", `${type} cannot cover this range.`);
 	if (!plan) {
-		const finest = planFor({ storedType: "uint32" });
-		const advice = finest
-			? ` The smallest that can is ${roundedUp(factor * finest.maxError)}.`
-			: "";
+		const finest = Math.min(
+			...["uint32", "int32"].map((storedType) => planFor({ storedType })?.maxError ?? Infinity),
+		);
+		const advice =
+			finest < Infinity ? ` The smallest that can is ${roundedUp(factor * finest)}.` : "";
 		throw new Refusal("bound", `This bound cannot be met.${advice}`);
 	}
 	const codecs = plan.codecs.map(({ name, configuration }) => ({
@@ -100,8 +100,8 @@ function planRange(range: Range, settings: Settings): Plan {
 				? { ...configuration, rounding }
 				: configuration,
 	}));
-	const { dtype, fillValue, attributes, storedType } = plan;
-	return { dtype, codecs, fillValue, attributes, storedType, maxError: factor * plan.maxError };
+	const { dataType, fillValue, attributes, storedType } = plan;
+	return { dataType, codecs, fillValue, attributes, storedType, maxError: factor * plan.maxError };
 }
 
 /** Rounding in one direction can push an end of the range past the last code, or onto NaN's. */

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { formatCount } from "../format.ts";
+import { formatCount, formatNumber, withUnits } from "../format.ts";
 import { type Context, useTask } from "../hooks.ts";
 import { Status } from "../viewer/status.tsx";
 import { inWorker } from "../workers/in-worker.ts";
@@ -16,13 +16,20 @@ const LANES: [Lane, string][] = [
 const run = ({ memory, name }: Packed, { signal }: Context) =>
 	inWorker((jobs) => jobs.race(memory, name), signal);
 
-function verdictOf(
-	{ times: { zarrita, read = 1 }, count, differing = 0 }: Result,
-	storedType: string,
-) {
-	if (zarrita === undefined) return `zarrita alone cannot read this packing as ${storedType}.`;
-	const ratio = (zarrita / read).toFixed(1);
-	return `zarrita alone takes ${ratio}× as long as read, and ${formatCount(differing)} of its ${formatCount(count)} values differ from ours.`;
+function verdictOf(result: Result, { plan, compressor }: Packed, units: string) {
+	const {
+		times: { zarrita, read = 1 },
+		count,
+		differing = 0,
+		largestDifference,
+	} = result;
+	if (zarrita === undefined)
+		return `zarrita alone cannot read this packing as ${plan.storedType} in ${compressor}.`;
+	const speed = `zarrita alone takes ${(zarrita / read).toFixed(1)}× as long as read`;
+	const values = `${formatCount(differing)} of its ${formatCount(count)} values differ from ours`;
+	if (differing === 0) return `${speed}, and ${values}. Both give what Python gives.`;
+	const size = withUnits(formatNumber(largestDifference, 2), units);
+	return `${speed}, and ${values}, by at most ${size}. Ours are Python's to the bit; zarrita rounds in other places.`;
 }
 
 function Bars({ times }: Result) {
@@ -47,7 +54,7 @@ function Bars({ times }: Result) {
 	);
 }
 
-export function RacePanel({ packed }: { packed: Packed | undefined }) {
+export function RacePanel({ packed, units }: { packed: Packed | undefined; units: string }) {
 	const [entered, setEntered] = useState<Packed>();
 	const task = useTask(run, entered === packed ? packed : undefined);
 	function start() {
@@ -63,15 +70,15 @@ export function RacePanel({ packed }: { packed: Packed | undefined }) {
 				</button>
 			</div>
 			<p class="lead">
-				Reads the whole packed store from memory, zstd included, in a worker on this device. Shorter
-				is faster. For CF attributes, zarrita alone is given the usual loop. With <code>out</code>,{" "}
-				<code>read</code> fills an array that you already have, as a viewer would for each frame;{" "}
-				<code>recycle</code> saves the same allocation for single chunks.
+				Reads the whole packed store from memory, decompression included, in a worker on this
+				device. Shorter is faster. For CF attributes, zarrita alone is given the usual loop. With{" "}
+				<code>out</code>, <code>read</code> fills an array that you already have, as a viewer would
+				for each frame; <code>recycle</code> saves the same allocation for single chunks.
 			</p>
 			<Status task={task} />
 			{task.value && <Bars {...task.value} />}
 			<p id="verdict" aria-live="polite">
-				{task.value && packed && verdictOf(task.value, packed.plan.storedType)}
+				{task.value && packed && verdictOf(task.value, packed, units)}
 			</p>
 		</section>
 	);

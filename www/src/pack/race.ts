@@ -1,10 +1,10 @@
 /** Times a whole read of a compressed store, with and without this package. It runs in a worker. */
 
-import { read, register } from "zarr-scale-offset";
+import { read, register, withScaleOffset } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { race as timeEach } from "../../../bench/race.mjs";
 import type { Floats } from "../data/values.ts";
-import { type Memory, openIn } from "./dataset.ts";
+import type { Memory } from "./pack.ts";
 
 export type Lane = "zarrita" | "get" | "read" | "reusing";
 
@@ -14,6 +14,7 @@ export interface Result {
 	count: number;
 	/** How many of zarrita's values are not ours. */
 	differing: number | undefined;
+	largestDifference: number;
 }
 
 const ROUNDS = 7;
@@ -43,9 +44,17 @@ export async function race(memory: Memory, name: string): Promise<Result> {
 	const alone = await unaided(memory, name);
 	const theirs = await alone().catch(() => undefined);
 	register(zarr.registry);
-	const array = (await openIn(memory, name)) as zarr.Array<"float32" | "float64">;
+	const root = zarr.root(withScaleOffset(memory, { cf: true }));
+	const array = (await zarr.open.v3(root.resolve(name), { kind: "array" })) as zarr.Array<
+		"float32" | "float64"
+	>;
 	const { data: ours } = await read(array);
 	const differing = theirs?.filter((value, i) => !Object.is(value, ours[i])).length;
+
+	const largestDifference = Array.from(
+		theirs ?? [],
+		(value, i) => Math.abs(value - Number(ours[i])) || 0,
+	).reduce((a, b) => Math.max(a, b), 0);
 
 	const contenders = {
 		zarrita: theirs && alone,
@@ -54,5 +63,5 @@ export async function race(memory: Memory, name: string): Promise<Result> {
 		reusing: () => read(array, null, { out: ours }),
 	};
 	const times = await timeEach(contenders, NANOSECONDS_IN_MILLISECOND, ROUNDS, MILLISECONDS);
-	return { times, count: ours.length, differing };
+	return { times, count: ours.length, differing, largestDifference };
 }

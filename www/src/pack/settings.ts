@@ -5,6 +5,7 @@ import type { View } from "../view.ts";
 export const INTEGER_TYPES = ["uint8", "int8", "uint16", "int16", "uint32", "int32"];
 /** zarr-python cannot cast to these. */
 export const RARE_TYPES = ["uint4", "bfloat16", "float8_e4m3", "float8_e5m2", "float8_e3m4"];
+export const COMPRESSORS = ["blosc-zstd", "blosc-lz4", "zstd", "gzip", "pcodec"] as const;
 const ROUNDINGS = [
 	"nearest-even",
 	"nearest-away",
@@ -20,6 +21,7 @@ export function optionsFor({ convention }: Pick<View, "convention">) {
 		convention: ["codecs", "cf"],
 		type: isCf ? INTEGER_TYPES : [...INTEGER_TYPES, "float16", ...RARE_TYPES],
 		prefer: ["precision", "size"],
+		compressor: [...COMPRESSORS] as string[],
 		rounding: isCf ? ROUNDINGS.slice(0, 1) : ROUNDINGS,
 	};
 }
@@ -37,6 +39,7 @@ export function settingsOf(view: View): Settings {
 		type: chosen("type"),
 		prefer: chosen("prefer"),
 		rounding: chosen("rounding"),
+		compressor: chosen("compressor"),
 		bound: view.bound.trim(),
 		min: view.min.trim(),
 		max: view.max.trim(),
@@ -44,7 +47,7 @@ export function settingsOf(view: View): Settings {
 }
 
 /** Where a refusal is shown: beside the control that can put it right, or else with the values. */
-export type Control = "type" | "bound" | "rounding" | "range" | "values";
+export type Control = "type" | "bound" | "rounding" | "compressor" | "range" | "values";
 
 export class Refusal extends Error {
 	constructor(

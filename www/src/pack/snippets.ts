@@ -1,11 +1,14 @@
 /** Programs that write the packed array, from its values in a file. They hold no text of the store's. */
 
 import { shapeOf } from "../data/field.ts";
-import { chunksFor, ZSTD } from "./dataset.ts";
+import { typeOf } from "../data/values.ts";
 import type { Packed } from "./pack.ts";
 import { RARE_TYPES } from "./settings.ts";
 
 export const VALUES_FILE = "values.bin";
+const [JAVASCRIPT_STORE, PYTHON_STORE] = ["from-javascript.zarr", "from-python.zarr"];
+
+const dimsOf = ({ result }: Packed) => literal(result.spans.map((_, axis) => `dim_${axis}`));
 
 /** These documents have no `true`, `false` or `null`, so each is also JavaScript and Python. */
 const literal = (value: unknown) => JSON.stringify(value).replace(/([:,])/g, "$1 ");
@@ -13,31 +16,33 @@ const literal = (value: unknown) => JSON.stringify(value).replace(/([:,])/g, "$1
 const listed = (items: unknown[], indent: string) =>
 	items.map((item) => `${indent}${literal(item)},`).join("\n");
 
-function javascript({ plan, values, result }: Packed): string {
-	const shape = shapeOf(result.spans);
+function javascript(packed: Packed): string {
+	const { plan, values, result, compressor } = packed;
 	const attributes = plan.attributes ? `\n  attributes: ${literal(plan.attributes)},` : "";
-	return `// npm install zarr-scale-offset zarrita @zarrita/storage
+	return `// npm install zarr-scale-offset @zarrita/storage
 import { readFile } from "node:fs/promises";
 import FileSystemStore from "@zarrita/storage/fs";
-import { register, withScaleOffset, write } from "zarr-scale-offset";
-import * as zarr from "zarrita";
+import { createDataset } from "zarr-scale-offset/dataset";
 
 const { buffer } = new Uint8Array(await readFile("${VALUES_FILE}"));
-const values = new ${values[Symbol.toStringTag]}(buffer);
-
-register(zarr.registry);
-const store = new FileSystemStore("packed.zarr");
-await zarr.create(store, {
-  shape: ${literal(shape)},
-  chunkShape: ${literal(chunksFor(shape))},
-  dtype: "${plan.dtype}",
+const packing = {
+  dataType: "${plan.dataType}",
+  storedType: "${plan.storedType}",
   fillValue: ${plan.fillValue},${attributes}
   codecs: [
-${listed([...plan.codecs, ZSTD], "    ")}
+${listed(plan.codecs, "    ")}
   ],
-});
-const array = await zarr.open(withScaleOffset(store, { cf: true }), { kind: "array" });
-await write(array, null, values);`;
+};
+const values = {
+  dims: ${dimsOf(packed)},
+  shape: ${literal(shapeOf(result.spans))},
+  dataType: "${typeOf(values)}",
+  packing,
+  compressor: "${compressor}",
+};
+const store = new FileSystemStore("${JAVASCRIPT_STORE}");
+const dataset = await createDataset(store, { variables: { values } });
+await dataset.write("values", null, new ${values[Symbol.toStringTag]}(buffer));`;
 }
 
 function loading({ values, result }: Packed): string {
@@ -52,21 +57,22 @@ import zarr
 
 ${loading(packed)}
 
-array = zarr.create_array(
-    "packed.zarr",
+array = zarr.create_group("${PYTHON_STORE}").create_array(
+    "values",
     shape=values.shape,
-    chunks=${literal(chunksFor(shapeOf(packed.result.spans)))},
+    dimension_names=${dimsOf(packed)},
     dtype=values.dtype,
     fill_value=np.nan,
     filters=[
 ${listed(packed.plan.codecs.slice(0, -1), "        ")}
     ],
 )
-array[...] = values`;
+array[...] = values
+zarr.consolidate_metadata("${PYTHON_STORE}")`;
 }
 
 function byXarray(packed: Packed): string {
-	const { dtype, attributes } = packed.plan;
+	const { dataType: dtype, attributes } = packed.plan;
 	return `# pip install xarray zarr
 import numpy as np
 import xarray as xr
@@ -75,7 +81,7 @@ ${loading(packed)}
 
 array = xr.DataArray(values.astype("f8"), name="values")
 array.encoding = ${literal({ dtype, ...attributes })}
-array.to_zarr("packed.zarr")`;
+array.to_dataset().to_zarr("${PYTHON_STORE}")`;
 }
 
 /** ml_dtypes rounds only to nearest-even, so this picks among the type's values itself. */
@@ -88,7 +94,7 @@ const CHOICES: Record<string, string> = {
 };
 
 function byNumpy(packed: Packed): string {
-	const { codecs, storedType, dtype } = packed.plan;
+	const { codecs, storedType, dataType } = packed.plan;
 	const scalings = codecs
 		.filter(({ name }) => name === "scale_offset")
 		.map(
@@ -120,14 +126,16 @@ above = np.searchsorted(levels, scaled, "left")
 over, under = scaled - levels[below], levels[above] - scaled
 chunk = codes[np.where(${CHOICES[`${rounding}`]}, above, below)]
 
-store = Path("packed.zarr")
-store.mkdir()
+store = Path("${PYTHON_STORE}", "values")
+store.mkdir(parents=True)
+(store.parent / "zarr.json").write_text(json.dumps({"zarr_format": 3, "node_type": "group"}))
 chunk.astype("<u${bytes}").tofile(store / ("c" + ".0" * values.ndim))
 (store / "zarr.json").write_text(json.dumps({
     "zarr_format": 3,
     "node_type": "array",
     "shape": values.shape,
-    "data_type": "${dtype}",
+    "dimension_names": ${dimsOf(packed)},
+    "data_type": "${dataType}",
     "fill_value": "NaN",
     "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": values.shape}},
     "chunk_key_encoding": {"name": "default", "configuration": {"separator": "."}},

@@ -1,11 +1,11 @@
 /** What the user can take away: the packed store, and code that writes it. */
 
 import { useState } from "preact/hooks";
-import type { Packed } from "./pack.ts";
+import { type Packed, STORE_NAME } from "./pack.ts";
 import { RARE_TYPES } from "./settings.ts";
 import { snippetsFor, VALUES_FILE } from "./snippets.ts";
 
-const ZIP_FILE = "packed.zarr.zip";
+const ZIP_FILE = `${STORE_NAME}.zip`;
 
 function save(name: string, bytes: ArrayBufferView) {
 	const href = URL.createObjectURL(new Blob([bytes as BlobPart]));
@@ -42,11 +42,14 @@ function Snippet({ title, code }: { title: string; code: string }) {
 	);
 }
 
-function readersOf({ plan: { attributes, storedType } }: Packed): string {
+function readersOf({ plan: { attributes, storedType }, compressor }: Packed): string {
 	if (RARE_TYPES.includes(storedType)) {
 		return `This package reads it. xarray cannot, because zarr-python lacks ${storedType}.`;
 	}
-	const needs = attributes ? "" : ", with cast-value-rs installed";
+	const extras = [!attributes && "cast-value-rs", compressor === "pcodec" && "pcodec"].filter(
+		Boolean,
+	);
+	const needs = extras.length > 0 ? `, with ${extras.join(" and ")} installed` : "";
 	return `Unzip it, and xarray.open_zarr opens it, coordinates and all${needs}.`;
 }
 
@@ -71,7 +74,8 @@ export function Takeaways({ packed }: { packed: Packed }) {
 					Download {VALUES_FILE}
 				</button>
 				<p class="note">
-					The values before packing. Either program below writes the same array from them.
+					The values before packing. Either program below writes the same values from them, in a
+					dataset of its own.
 				</p>
 			</div>
 			<div id="snippets" class="columns snippets">

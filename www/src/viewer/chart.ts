@@ -1,34 +1,39 @@
 /** A line chart. It is loaded when a cell is first picked, because Plot is large. */
 
 import * as Plot from "@observablehq/plot";
+import { least } from "d3-array";
 import { type Axis, dateAt, labelAt } from "../data/axis.ts";
-import { indicesOf, type Span } from "../data/field.ts";
 import { textOf, type Values, valueAt } from "../data/values.ts";
 import type { Size } from "../hooks.ts";
 import { valueIn } from "../map/readout.ts";
 
 interface Options extends Size {
 	along: Axis;
-	span: Span;
 	values: Values;
 	units: string;
 	/** The index that the map shows. */
-	current: number;
-	onChoose(index: number): void;
+	current: number | undefined;
+	onChoose: ((index: number) => void) | undefined;
 }
 
 const MOST_DOTS = 60;
 
-export function chart({ along, span, values, units, current, onChoose, width, height }: Options) {
-	const steps = indicesOf(span).map((index, position) => ({
+export function chart({ along, values, units, current, onChoose, width, height }: Options) {
+	const steps = Array.from({ length: along.size }, (_, index) => ({
 		index,
-		x: Number(along.coordinates?.[index] ?? index),
-		y: Number(valueAt(values, position)),
-		text: `${labelAt(along, index) ?? index}: ${valueIn(values, position, units)}`,
+		x:
+			labelAt(along, index) === "missing"
+				? Number.NaN
+				: Number(along.coordinates?.[index] ?? index),
+		y: Number(valueAt(values, index)),
+		text: `${labelAt(along, index) ?? index}: ${valueIn(values, index, units)}`,
 	}));
+	const largest = steps.reduce((most, { y }) => Math.max(most, Math.abs(y) || 0), 0);
+	const digits = Math.min(14, Math.round(largest).toLocaleString("en").length + 3);
 	type Step = (typeof steps)[number];
 	// Ticks sit on steps and are spelled as the slider spells them, so they suit every calendar.
-	const ticks = [steps[0], steps.at(-1)].filter((step) => !!step);
+	const isPlaced = ({ x }: Step) => !Number.isNaN(x);
+	const ticks = [steps.find(isPlaced), steps.findLast(isPlaced)].filter((step) => !!step);
 	const isDated = along.coordinates && dateAt(along, ticks[0]?.x ?? 0) !== undefined;
 	const isNamed = isDated || along.names;
 	const tick = (step: Step, textAnchor: "start" | "end") =>
@@ -38,7 +43,7 @@ export function chart({ along, span, values, units, current, onChoose, width, he
 	const element = Plot.plot({
 		width,
 		height,
-		marginLeft: 48,
+		marginLeft: Math.max(48, 7 * digits),
 		marginRight: 12,
 		marginTop: 22,
 		marginBottom: isNamed ? 22 : 34,
@@ -64,6 +69,15 @@ export function chart({ along, span, values, units, current, onChoose, width, he
 	element.setAttribute("role", "img");
 	// Plot labels its layers for styling, which ARIA does not allow of a plain group.
 	for (const layer of element.children) layer.ariaHidden = "true";
-	element.addEventListener("click", () => element.value && onChoose((element.value as Step).index));
+	// A press would make Plot's pointer stick to its step, and deaf to the next click.
+	element.addEventListener("pointerdown", (event) => event.stopImmediatePropagation(), {
+		capture: true,
+	});
+	element.addEventListener("click", (event) => {
+		const offset = (event as MouseEvent).clientX - element.getBoundingClientRect().left;
+		const x = element.scale("x")?.invert?.(offset);
+		const nearest = least(steps, (step) => Math.abs(step.x - x));
+		if (nearest) onChoose?.(nearest.index);
+	});
 	return element;
 }

@@ -1,88 +1,56 @@
-/** The picked cell's values through time, or through another dimension if there is no time. */
+/** The picked cell: its value, and its values through time or another dimension. */
 
-import { useLayoutEffect, useRef } from "preact/hooks";
-import { type Axis, labelAt } from "../data/axis.ts";
-import { costOf, isAffordable, readField, type Span, single } from "../data/field.ts";
-import type { Variable } from "../data/variable.ts";
-import { formatCount } from "../format.ts";
-import { type Context, useSize, useStable, useTask } from "../hooks.ts";
-import type { Cell, Grid } from "../map/grid.ts";
-import { placeOf } from "../map/readout.ts";
-import { indexOf } from "../map/sampling.ts";
-import { Status } from "./status.tsx";
-
-const MOST_STEPS = 8192;
+import type { Axis } from "../data/axis.ts";
+import { readCell } from "../data/field.ts";
+import type { Mapped } from "../data/variable.ts";
+import { useStable, useTask } from "../hooks.ts";
+import { placeOf, valueIn } from "../map/readout.ts";
+import { Line } from "./line.tsx";
 
 export function seriesAxis(sliced: Axis[]): Axis | undefined {
 	const candidates = sliced.filter(({ size }) => size > 1);
 	return candidates.find(({ role }) => role === "time") ?? candidates[0];
 }
 
-/** The whole axis if that is cheap enough, or else the stretch of it that holds `index`. */
-function spansThrough(variable: Variable, along: Axis, index: number[]): Span[] {
-	for (let length = MOST_STEPS; ; length /= 2) {
-		const start = length * Math.floor((index[along.dimension] ?? 0) / length);
-		const count = Math.min(length, along.size - start);
-		const spans = index.map(single).with(along.dimension, { start, step: 1, count });
-		if (isAffordable(costOf(variable, spans))) return spans;
-	}
-}
+const whereIs = (variable: Mapped, index: number[]) =>
+	placeOf(variable, index) ||
+	`row ${index[variable.y.dimension]}, column ${index[variable.x.dimension]}`;
 
-async function load(variable: Variable, spans: Span[], context: Context) {
-	const unpacked = { ...variable, packing: undefined };
-	const [field, { chart }] = await Promise.all([
-		readField(unpacked, spans, context),
-		import("./chart.ts"),
-	]);
-	return { field, chart };
+export function PickedValue({
+	variable,
+	index,
+}: {
+	variable: Mapped;
+	index: number[] | undefined;
+}) {
+	const { value, problem } = useTask(readCell, variable, useStable(index));
+	const text = value ? valueIn(value.values, 0, variable.units) : problem ? "not read" : "…";
+	return (
+		<p id="picked">
+			{index && `${whereIs(variable, index)}: `}
+			<b>{index && text}</b>
+		</p>
+	);
 }
 
 interface Props {
-	variable: Variable;
-	grid: Grid;
+	variable: Mapped;
 	along: Axis;
-	at: number[];
-	picked: Cell | undefined;
-	onMove(at: number[]): void;
+	index: number[] | undefined;
+	onChoose(step: number): void;
 }
 
-export function Series({ variable, grid, along, at, picked, onMove }: Props) {
-	const index = picked && indexOf(grid, at, picked);
-	const spans = useStable(index && spansThrough(variable, along, index));
-	const task = useTask(load, variable, spans);
-	const span = spans?.[along.dimension];
-
-	const holder = useRef<HTMLDivElement>(null);
-	const { width, height } = useSize(holder);
-	useLayoutEffect(() => {
-		if (!task.value || !span) return;
-		const { field, chart } = task.value;
-		const element = chart({
-			...{ along, span, width, height, values: field.values, units: variable.units },
-			current: at[along.dimension] ?? 0,
-			onChoose: (step) => onMove(at.with(along.dimension, step)),
-		});
-		holder.current?.append(element);
-		return () => element.remove();
-	}, [task.value, at, width, height]);
-
-	const where = picked && (placeOf(grid, picked) || `row ${picked.y}, column ${picked.x}`);
-	const step = (index: number) => labelAt(along, index) ?? formatCount(index);
+export function Series({ variable, along, index, onChoose }: Props) {
 	return (
 		<div id="series" tabIndex={-1}>
-			<h3>{where ? `Through ${along.name} at ${where}` : `Through ${along.name}`}</h3>
-			<div class="chart">
-				<div ref={holder} />
-				{!picked && <p class="status">Pick a cell on the map to plot it.</p>}
-				<Status task={task} beforeRetry={variable.source.forget} />
-			</div>
-			{span && span.count < along.size && (
-				<p>
-					Only {step(span.start)} to {step(span.start + span.count - 1)}: all{" "}
-					{formatCount(along.size)} steps would be too much to read. Move the slider for others.
-				</p>
+			<h3>{`Through ${along.name}${index ? ` at ${whereIs(variable, index)}` : ""}`}</h3>
+			{index ? (
+				<Line {...{ variable, along, index, onChoose }} />
+			) : (
+				<div class="chart">
+					<p class="status">Pick a cell on the map to plot it.</p>
+				</div>
 			)}
-			{task.value?.field.caveat && <p class="warning">{task.value.field.caveat}</p>}
 		</div>
 	);
 }

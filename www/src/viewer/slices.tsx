@@ -6,10 +6,14 @@ import { indexWithin } from "../view.ts";
 interface Props {
 	axes: Axis[];
 	at: number[];
-	onMove(at: number[]): void;
+	onMove(dimension: number, index: number): void;
+	/** The axis that can be played. */
+	along: Axis | undefined;
+	isPlaying: boolean;
+	onPlay(): void;
 }
 
-export function Slices({ axes, at, onMove }: Props) {
+export function Slices({ axes, at, onMove, along, isPlaying, onPlay }: Props) {
 	return axes.map((axis) => {
 		const { dimension, name, size } = axis;
 		const index = at[dimension] ?? 0;
@@ -19,7 +23,7 @@ export function Slices({ axes, at, onMove }: Props) {
 			max: size - 1,
 			value: index,
 			onInput: ({ currentTarget }: { currentTarget: HTMLInputElement }) =>
-				onMove(at.with(dimension, indexWithin(size, currentTarget.valueAsNumber))),
+				onMove(dimension, indexWithin(size, currentTarget.valueAsNumber)),
 		};
 		return (
 			<div key={dimension} id={`slice-${dimension}`} class="slice">
@@ -28,6 +32,11 @@ export function Slices({ axes, at, onMove }: Props) {
 				</p>
 				{size > 1 && (
 					<div class="row">
+						{axis === along && (
+							<button type="button" id="play" onClick={onPlay}>
+								{isPlaying ? "Pause" : "Play"}
+							</button>
+						)}
 						<input type="range" aria-label={name} aria-valuetext={label} {...range} />
 						<input
 							type="number"

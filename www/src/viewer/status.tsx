@@ -1,21 +1,13 @@
 import type { Task } from "../hooks.ts";
 import { PassingButton } from "./passing-button.tsx";
 
-interface Props {
-	task: Task<unknown>;
-	beforeRetry?: (() => void) | undefined;
-}
-
 /** A task's progress with a way to cancel, or its problem with a way to try again. */
 export function Status({
 	task: { isRunning, problem, progress, cancel, retry },
-	beforeRetry,
-}: Props) {
+}: {
+	task: Task<unknown>;
+}) {
 	if (!isRunning && !problem) return null;
-	function tryAgain() {
-		beforeRetry?.();
-		retry();
-	}
 	return (
 		<div class={isRunning ? "status running" : "status"}>
 			{isRunning && <progress aria-label="Loading" value={progress?.done} max={progress?.total} />}
@@ -27,7 +19,7 @@ export function Status({
 				</details>
 			)}
 			{!problem?.details.isFinal && (
-				<PassingButton onClick={isRunning ? cancel : tryAgain}>
+				<PassingButton onClick={isRunning ? cancel : retry}>
 					{isRunning ? "Cancel" : "Try again"}
 				</PassingButton>
 			)}

@@ -1,75 +1,78 @@
 /** A variable's map and its controls, and the packing of what the map shows. */
 
 import { useMemo } from "preact/hooks";
-import { explain } from "../data/explain.ts";
-import { textOf } from "../data/values.ts";
-import type { Variable } from "../data/variable.ts";
+import type { Mapped } from "../data/variable.ts";
 import { formatCount } from "../format.ts";
 import { useStable } from "../hooks.ts";
-import { sequentialScale } from "../map/colours.ts";
 import { gridOf } from "../map/grid.ts";
+import { KEYS_HELP } from "../map/keys.ts";
 import { MapFigure, type Stage } from "../map/map.tsx";
+import { indexOf } from "../map/sampling.ts";
 import { readViewport, spellViewport } from "../map/viewport.ts";
 import { PackPanel } from "../pack/panel.tsx";
-import { indexWithin, type Navigation, numbersIn } from "../view.ts";
+import { indexWithin, type Navigation, numbersIn, readPositions, withPosition } from "../view.ts";
+import { ColourRange, useScale } from "./colour-range.tsx";
+import { Facts, Warnings } from "./facts.tsx";
 import { PassingButton } from "./passing-button.tsx";
-import { Series, seriesAxis } from "./series.tsx";
+import { PickedValue, Series, seriesAxis } from "./series.tsx";
 import { Slices } from "./slices.tsx";
 import { Status } from "./status.tsx";
 import { useFields } from "./use-fields.ts";
+import { usePlaying } from "./use-playing.ts";
 import { resolutionOf, ZoomButtons } from "./zoom-buttons.tsx";
 
 interface Props extends Pick<Navigation, "view" | "adjust"> {
-	variable: Variable;
+	variable: Mapped;
 }
 
 export function Viewer({ variable, view, adjust }: Props) {
-	const { axes, x, y, title, units, source, array } = variable;
+	const { axes, x, y, title, array } = variable;
 	const grid = useMemo(() => gridOf(variable, view.flip !== ""), [variable, view.flip]);
-	const viewport = useMemo(() => readViewport(view.zoom, grid.mostZoom), [view.zoom, grid]);
+	const viewport = useMemo(() => readViewport(view.zoom, grid), [view.zoom, grid]);
 	const stage: Stage = {
+		variable,
 		grid,
 		viewport,
-		units,
 		onViewport: (to) => adjust({ zoom: spellViewport(to) }),
 	};
-	const at = useStable(axes.map(({ size }, i) => indexWithin(size, numbersIn(view.at)[i])));
-	const onMove = (to: number[]) => adjust({ at: to.join() });
+	const at = useStable(readPositions(view.at, axes));
+	const onMove = (dimension: number, index: number) =>
+		adjust({ at: withPosition(view.at, axes, dimension, index) });
 
-	const { overview, field, task, excess, allowExcess } = useFields(variable, grid, viewport, at);
-	const broadest = overview ?? field;
-	const scale = useMemo(() => broadest && sequentialScale(broadest.values), [broadest]);
+	const { field, layers, task, excess, allowExcess } = useFields(variable, grid, viewport, at);
+	const scale = useScale(layers.at(-1), view);
 
 	const sliced = axes.filter((axis) => axis !== x && axis !== y);
 	const along = seriesAxis(sliced);
+	const onStep = (step: number) => along && onMove(along.dimension, step);
+	const [isPlaying, onPlay] = usePlaying(variable, along, field, onStep);
 	const [row, column] = numbersIn(view.cell);
-	const picked =
-		along && view.cell
-			? { x: indexWithin(x.size, column), y: indexWithin(y.size, row) }
-			: undefined;
-	const warnings = [...variable.warnings, field?.caveat ?? overview?.caveat].filter(Boolean);
-	const credit = textOf(array.attrs.source);
+	const picked = view.cell
+		? { x: indexWithin(x.size, column), y: indexWithin(y.size, row) }
+		: undefined;
+	const index = picked && indexOf(grid, at, picked);
 
 	return (
 		<>
 			<div class="card viewer">
 				<div class="stack">
-					<div class="row spread">
+					<div class="row spread heading">
 						<h2 id="title">{title}</h2>
+						<PickedValue variable={variable} index={index} />
 						<ZoomButtons {...stage} />
 					</div>
+					<Warnings warnings={[...variable.warnings, grid.warning, layers[0]?.caveat]} />
 					<MapFigure
 						{...stage}
 						id="source-map"
 						label={`Map of ${title}`}
-						field={field}
-						backdrop={overview === field ? undefined : overview}
+						layers={layers}
 						scale={scale}
-						storedType={variable.packing?.storedType}
+						storedType={array.packing?.storedType}
 						picked={picked}
-						onPick={along && ((cell) => adjust({ cell: `${cell.y},${cell.x}` }))}
+						onPick={(cell) => adjust({ cell: `${cell.y},${cell.x}` })}
 					>
-						<Status task={task} beforeRetry={source.forget} />
+						<Status task={task} />
 						{excess && (
 							<div class="status">
 								<p>
@@ -80,33 +83,17 @@ export function Viewer({ variable, view, adjust }: Props) {
 							</div>
 						)}
 					</MapFigure>
-					{warnings.map((warning) => (
-						<p key={warning} class="warning" role="status">
-							{warning}
-						</p>
-					))}
+					<p id="keys" class="note">
+						{KEYS_HELP} Enter picks a cell.
+					</p>
 				</div>
 				<div class="stack side">
-					<Slices axes={sliced} at={at} onMove={onMove} />
-					{along && <Series {...{ variable, grid, along, at, picked, onMove }} />}
-					<div>
-						<h3>How it is stored</h3>
-						<p id="explanation">{explain(variable)}</p>
-					</div>
-					<div>
-						<h3>Shape</h3>
-						<p id="shape">
-							{axes.map(({ name, size }) => `${name} ${formatCount(size)}`).join(" × ")}, in chunks
-							of {array.chunks.join(" × ")}.
-						</p>
-						<p id="resolution">{field && resolutionOf(field)}</p>
-					</div>
-					{credit && (
-						<div>
-							<h3>Source</h3>
-							<p id="credit">{credit}</p>
-						</div>
-					)}
+					<Slices axes={sliced} {...{ at, onMove, along, isPlaying, onPlay }} />
+					{along && <Series {...{ variable, along, index }} onChoose={onStep} />}
+					<ColourRange {...{ view, adjust, stage, scale }} field={layers[0]} />
+					<Facts variable={variable} at={at} shown={[x.dim, y.dim]}>
+						<p id="resolution">{layers[0] && resolutionOf(layers[0])}</p>
+					</Facts>
 					<label class="row check">
 						<input
 							id="flip"
@@ -121,7 +108,7 @@ export function Viewer({ variable, view, adjust }: Props) {
 					</label>
 				</div>
 			</div>
-			<PackPanel {...{ variable, field, scale, stage, view, adjust }} />
+			<PackPanel {...{ scale, stage, view, adjust }} field={isPlaying ? undefined : field} />
 		</>
 	);
 }

@@ -1,7 +1,7 @@
 import type { Field } from "../data/field.ts";
 import { magnified } from "../map/keys.ts";
 import type { Stage } from "../map/map.tsx";
-import { MIDDLE, onMap, WHOLE } from "../map/viewport.ts";
+import { MIDDLE, onMap, wholeOf } from "../map/viewport.ts";
 
 export function ZoomButtons({ grid, viewport, onViewport }: Stage) {
 	const by = (factor: number) =>
@@ -32,8 +32,8 @@ export function ZoomButtons({ grid, viewport, onViewport }: Stage) {
 				type="button"
 				id="zoom-all"
 				aria-label="Show all"
-				aria-disabled={isFarthest}
-				onClick={() => onViewport(WHOLE)}
+				aria-disabled={isFarthest && viewport.x === 0}
+				onClick={() => onViewport(wholeOf(viewport))}
 			>
 				All
 			</button>
