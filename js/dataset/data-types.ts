@@ -15,12 +15,13 @@ const TIME_UNITS: JsonObject = {
 	s: "seconds",
 	ms: "milliseconds",
 	us: "microseconds",
-	μs: "microseconds",
 	ns: "nanoseconds",
 };
 
 /** The attributes that say in CF's terms what NumPy's type says. */
-function timeAttributes(isDate: boolean, unit: string, times: unknown): JsonObject {
+function timeAttributes(isDate: boolean, given: unknown, times: unknown): JsonObject {
+	// The Greek letter for micro, which as a key would break a page that names no encoding.
+	const unit = `${given}`.replace(/^\W/, "u");
 	const units = `${Number(times || 1) === 1 ? "" : `${times} `}${TIME_UNITS[unit] ?? unit}`;
 	if (isDate) return { units: `${units} since 1970-01-01`, calendar: "proleptic_gregorian" };
 	return { units, dtype: `timedelta64[${/^(ms|us|ns)$/.test(unit) ? unit : "s"}]` };

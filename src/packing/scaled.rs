@@ -25,6 +25,9 @@ const SLACK: f64 = 1.0 + 1e-12;
 /// Enough to find a step to twelve digits.
 const BISECTIONS: usize = 40;
 
+/// The least and the greatest value.
+type Ends = (f64, f64);
+
 /// The codes open to data, which lie around zero or above it.
 struct Codes {
     stored_type: DataType,
@@ -196,7 +199,7 @@ impl Scaling {
     }
 
     /// The codecs, their error bound, and the range that it holds for if that is not just the given.
-    pub fn plan<J: Json>(&self, goal: Goal) -> Option<(J, f64, Option<(f64, f64)>)> {
+    pub fn plan<J: Json>(&self, goal: Goal) -> Option<(J, f64, Option<Ends>)> {
         let (Range { min, max, .. }, is_whole) = (self.range, self.is_whole);
         let chosen = match goal {
             // Up to this error, integers have nothing to gain from another step than 1.
@@ -221,7 +224,7 @@ impl Scaling {
     }
 
     /// Moves each end of the range out towards the last code, for as long as the bound holds.
-    fn widest<J: Json>(&self, choice: Choice) -> (f64, f64) {
+    fn widest<J: Json>(&self, choice: Choice) -> Ends {
         let Choice { offset, scale, error } = choice;
         let is_bounded = |range: Range| {
             let is_exact = range.rounds_only_once(offset, 1.0 / scale);
