@@ -1,8 +1,8 @@
 // Measures every case in Node, Chromium and Firefox, and rewrites the tables in docs/performance.md
-// and README.md. With `--quick` it measures only the whole reads in this Node, and writes nothing.
+// and README.md; the raw figures go in out/bench.json. With `--quick` it measures only the whole reads in this Node, and writes nothing.
 
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
@@ -51,15 +51,18 @@ const WITH_TARGETS = [
 ];
 const IN_NODE = [
 	...WITH_TARGETS,
-	...named("sizes", ["Field", "Precipitation"]),
 	...named("dataset", Object.keys(DATASET_JOBS)),
-	...named("visit", Object.keys(VISITS)),
 	...named("chunk", Object.keys(WORKLOADS).slice(1), { side: 512 }),
 	...growing("opening a group", 1e4),
 	...growing("memory of a group", 15e3, 15e4),
 	...growing("many arrays", 1e4),
 	...growing("memory of a series", 8, 80, 800),
 	...growing("memory of points", 500, 1e5),
+];
+/** They hardly depend on the runtime. */
+const IN_ONE_NODE = [
+	...named("visit", Object.keys(VISITS)),
+	...named("sizes", ["Field", "Precipitation"]),
 ];
 /** @type {Case[]} */
 const PAIRS = TYPES.flatMap((stored) =>
@@ -71,7 +74,7 @@ function measureNode(version, node) {
 	say(`Measuring in Node ${version}: a few minutes`);
 	const startUp = median(Array.from({ length: 15 }, () => Number(script(node, "start-up.mjs"))));
 	// zarrita has every type only where there is Float16Array.
-	const cases = [...IN_NODE, ...(version >= 24 ? PAIRS : [])].map(inNode(node));
+	const cases = [...IN_NODE, ...(version >= 24 ? PAIRS : IN_ONE_NODE)].map(inNode(node));
 	return { runtime: `Node ${version}`, cases, startUp };
 }
 
@@ -152,6 +155,8 @@ if (process.argv.includes("--quick")) {
 		dataset: (await firstTileBytes(name, "dataset")).bytes,
 	});
 	const downloads = { "blosc-lz4": await download("blosc-lz4"), zstd: await download("zstd") };
+	mkdirSync(join(root, "out"), { recursive: true });
+	writeFileSync(join(root, "out", "bench.json"), JSON.stringify({ results, downloads, machine }));
 	const tables = report(results, downloads, machine);
 	console.log(tables);
 	ensurePackages();
