@@ -1,5 +1,6 @@
 // Measures every case in Node, Chromium and Firefox, and rewrites the tables in docs/performance.md
-// and README.md; the raw figures go in out/bench.json. With `--quick` it measures only the whole reads in this Node, and writes nothing.
+// and README.md; the raw figures go in out/bench.json. With `--quick` it measures only the whole
+// reads in this Node, and writes nothing.
 
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";

@@ -10,7 +10,7 @@ use core::cell::RefCell;
 use shared::{Failure, Global, between};
 use structured_zstd::encoding::{CompressionLevel, FrameCompressor};
 
-/// zstd's level for each of blosc's. On shuffled numbers, levels 2 to 4 cost time and gain nothing.
+/// zstd's level for each of blosc's. The low ones favour speed: shuffling does most of the work.
 const BLOSC_LEVELS: [i32; 10] = [1, 1, 1, 1, 3, 5, 9, 13, 17, 22];
 
 /// Kept with its output, because making its tables takes longer than a small chunk does.
