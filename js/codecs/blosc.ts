@@ -5,9 +5,9 @@
 
 import { viewOf } from "../base/arrays.ts";
 import type { JsonObject } from "../base/types.ts";
-import { damaged, type Parts, plainSpans, type Wanted } from "./codec.ts";
+import { damaged, type Parts, plainParts, type Wanted } from "./codec.ts";
 import { type Encoding, wholeIn } from "./compress.ts";
-import { checkDeclared, compressor, type Room } from "./compressor.ts";
+import { checkDeclared, compressor, MAX_RATIO, type Room } from "./compressor.ts";
 import { type Block, type Frame, loadDecoder } from "./decompress.ts";
 
 const HEADER_LENGTH = 16;
@@ -94,22 +94,34 @@ export async function bloscParts(
 	const [view, flags] = [viewOf(head), head[2] as number];
 	const [blockLength, stored] = [view.getUint32(8, true), view.getUint32(12, true)];
 	if (view.getUint32(4, true) !== length || stored > 2 * length || blockLength < 64) return;
-	if (flags & UNCOMPRESSED)
-		return { length: stored, spans: plainSpans(wanted, length, HEADER_LENGTH) };
+	if (flags & UNCOMPRESSED) return plainParts(wanted, length, head.subarray(0, HEADER_LENGTH));
 	const format = bloscFormat(head);
 	if (!format || !(await loadDecoder(format))) return;
 	const isWanted = wanted(blockLength);
+	const dataStart = HEADER_LENGTH + 4 * isWanted.length;
 	// Threads store their blocks in the order in which they finish.
-	const blocks = Array.from(isWanted, (isIt, index) => ({
-		isIt,
-		offset: view.getUint32(HEADER_LENGTH + 4 * index, true),
-	})).sort((a, b) => a.offset - b.offset);
-	const spans = blocks.flatMap(({ isIt, offset }, at) =>
-		isIt ? { offset, length: (blocks[at + 1]?.offset ?? stored) - offset } : [],
-	);
-	return spans.every((span) => span.length > 0 && span.offset + span.length <= stored)
-		? { length: stored, spans }
-		: undefined;
+	const blocks = Array.from(isWanted, (isIt, index) => {
+		const entry = HEADER_LENGTH + 4 * index;
+		return { isIt, entry, offset: view.getUint32(entry, true) };
+	}).sort((a, b) => a.offset - b.offset);
+
+	// The wanted blocks make a frame of their own, one after another.
+	let end = dataStart;
+	const spans = [];
+	for (const [at, { isIt, entry, offset }] of blocks.entries()) {
+		const next = blocks[at + 1]?.offset ?? stored;
+		if (offset < dataStart || next <= offset) return;
+		if (!isIt) continue;
+		spans.push({ offset, length: next - offset, entry, place: end });
+		end += next - offset;
+	}
+	// Any shorter, and it would be refused for its ratio where the whole frame is not.
+	const bytes = new Uint8Array(Math.min(stored, end + Math.ceil(length / MAX_RATIO)));
+	bytes.set(head.subarray(0, dataStart));
+	const table = viewOf(bytes);
+	table.setUint32(12, end, true);
+	for (const { entry, place } of spans) table.setUint32(entry, place, true);
+	return { length: stored, spans, bytes };
 }
 
 /** v3 has names for 0, 1 and 2. numcodecs has -1 for its own choice, which comes back as it is. */

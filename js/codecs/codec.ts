@@ -49,24 +49,30 @@ export interface OtherCodecs {
 /** For each block of this length in a chunk's codes, whether it will be looked at. */
 export type Wanted = (blockLength: number) => Uint8Array;
 
-/** The spans of a stored chunk that hold what is wanted, and the length of all of it. */
+/** The spans of a stored chunk that hold what is wanted. */
 export interface Parts {
+	/** Of the whole stored chunk. */
 	length: number;
-	spans: Span[];
+	/** `place` is where one goes in `bytes`, if not at its own offset. */
+	spans: (Span & { place?: number })[];
+	/** With the spans put in, they decode as the chunk does in all that is wanted. */
+	bytes: Uint8Array;
 }
 
-/** The wanted spans of `length` bytes that are stored as they are, from `start`. */
-export function plainSpans(wanted: Wanted, length: number, start: number): Span[] {
+/** The wanted parts of `length` bytes that are stored as they are, after a header. */
+export function plainParts(wanted: Wanted, length: number, header: Uint8Array): Parts {
 	const PAGE = 256;
 	const [pages, spans] = [wanted(PAGE), [] as Span[]];
 	for (let first = pages.indexOf(1), end = 0; first >= 0; first = pages.indexOf(1, end)) {
 		end = pages.indexOf(0, first) < 0 ? pages.length : pages.indexOf(0, first);
 		spans.push({
-			offset: start + first * PAGE,
+			offset: header.length + first * PAGE,
 			length: Math.min(end * PAGE, length) - first * PAGE,
 		});
 	}
-	return spans;
+	const bytes = new Uint8Array(header.length + length);
+	bytes.set(header);
+	return { length: bytes.length, spans, bytes };
 }
 
 export interface Hints {

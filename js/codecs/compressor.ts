@@ -47,7 +47,7 @@ interface ByteCodec {
 }
 
 /** No format gives more than this for each byte: zstd's 128 KiB from four. */
-const MAX_RATIO = 2 ** 15;
+export const MAX_RATIO = 2 ** 15;
 
 export function checkDeclared(codec: string, declared: number, bytes: Uint8Array, room: Room) {
 	if (declared !== (room.length ?? declared)) {

@@ -79,7 +79,7 @@ export async function deliver({ loading, version, request, flights }: Asking, lo
 		}
 		return [];
 	});
-	// A worker would get a copy of all the bytes that were not fetched.
+	// A worker might get a copy of all the bytes that were not fetched.
 	if (pool && !flights[0]?.isPartial) {
 		left = await pool.decode(
 			pipeline,

@@ -37,7 +37,7 @@ function endsAsItShould(answer: Uint8Array, skipped: number): boolean {
 	return answer.length === MARGIN || (last >= Math.max(0, skipped) && last < MARGIN);
 }
 
-/** The chunk with zeros for what is not needed, or null if it must be fetched whole. */
+/** Bytes that stand for the chunk in the cells that are needed, or null if it must be fetched whole. */
 async function gatherParts({ loading, key, version, request, flights }: Asking) {
 	const { store, pipeline } = loading.array;
 	const flight = flights[0] as ChunkFlight;
@@ -57,18 +57,23 @@ async function gatherParts({ loading, key, version, request, flights }: Asking) 
 	if (!parts || hasGrown || flight.waiters.some((waiter) => waiter.loading.cache)) return null;
 	closeFlight(version, flight);
 
-	const { length, spans } = parts;
-	const margins = { offset: length - MARGIN, length: 2 * MARGIN };
+	const { length, spans, requests, bytes } = parts;
+	const margins = { offset: length - MARGIN, length: 2 * MARGIN, members: [] };
 	const needed = spans.reduce((most, span) => Math.max(most, span.offset + span.length), 0);
-	const bytes = new Uint8Array(length);
-	bytes.set(head.subarray(0, length));
 	let outcome: Uint8Array | undefined | null = bytes;
-	await loading.call.inSpareLanes([margins, ...spans], async (span) => {
+	await loading.call.inSpareLanes([margins, ...requests], async (span) => {
 		if (!outcome) return;
 		const answer = await ask(span).catch(() => null);
 		if (!answer) outcome = answer;
-		else if (span !== margins && answer.length === span.length) bytes.set(answer, span.offset);
-		else if (span !== margins || !endsAsItShould(answer, needed - 1 - span.offset)) outcome = null;
+		else if (span === margins) {
+			if (!endsAsItShould(answer, needed - 1 - span.offset)) outcome = null;
+		} else if (answer.length !== span.length) outcome = null;
+		else {
+			for (const { offset, length, place = offset } of span.members) {
+				const start = offset - span.offset;
+				bytes.set(answer.subarray(start, start + length), place);
+			}
+		}
 	});
 	flight.isPartial = Boolean(outcome);
 	return outcome;

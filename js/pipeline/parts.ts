@@ -2,10 +2,9 @@
 
 import { elementCount } from "../base/arrays.ts";
 import { sizeOf } from "../base/data-types.ts";
-import type { Span } from "../base/types.ts";
 import { cellCount, type Window } from "../base/window.ts";
 import { blosc, bloscHeadLength, bloscParts } from "../codecs/blosc.ts";
-import { type Parts, plainSpans } from "../codecs/codec.ts";
+import { plainParts } from "../codecs/codec.ts";
 import { BYTES } from "../codecs/names.ts";
 import type { Layout } from "../metadata/types.ts";
 import type { Pipeline } from "./pipeline.ts";
@@ -35,16 +34,14 @@ export function headLength(layout: Layout, head?: Uint8Array): number {
 	return movingSteps(layout).length > 0 ? bloscHeadLength(decodedLength(layout), head) : 0;
 }
 
-/** The chunk's stored length, and the spans to ask for. Undefined if it is better fetched whole. */
+/** A chunk's parts, and the requests for them. Undefined if it is better fetched whole. */
 export async function planParts(pipeline: Pipeline, windows: Window[], head: Uint8Array) {
 	const [length, wanted] = [decodedLength(pipeline.layout), pipeline.wantedBy(windows)];
-	const parts: Parts | undefined =
-		head.length > 0
-			? await bloscParts(head, length, wanted)
-			: { length, spans: plainSpans(wanted, length, 0) };
+	const parts =
+		head.length > 0 ? await bloscParts(head, length, wanted) : plainParts(wanted, length, head);
 	if (!parts) return undefined;
-	const spans: Span[] = joinSpans(parts.spans, parts.length / MOST_REQUESTS);
-	const total = spans.reduce((sum, span) => sum + span.length, 0);
+	const requests = joinSpans(parts.spans, parts.length / MOST_REQUESTS);
+	const total = requests.reduce((sum, span) => sum + span.length, 0);
 	// Blocks are whole, and of uneven sizes, so they may come to more than the cells do.
-	return total < (head.length > 0 ? 0.75 : 0.5) * parts.length ? { ...parts, spans } : undefined;
+	return total < (head.length > 0 ? 0.75 : 0.5) * parts.length ? { ...parts, requests } : undefined;
 }

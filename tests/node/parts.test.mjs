@@ -131,3 +131,36 @@ test("a chunk of the wrong length is refused, also by a store that pads a range"
 		assert.equal(await read(await openAt(files), [1, 2, 3]), -32768);
 	}
 });
+
+/** The same blosc frame with its blocks stored last to first, as threads may leave them. */
+function reversed(frame) {
+	const [source, target] = [Buffer.from(frame), Buffer.from(frame)];
+	const count = Math.ceil(source.readUint32LE(4) / source.readUint32LE(8));
+	for (let index = count - 1, end = frame.length, to = 16 + 4 * count; index >= 0; index--) {
+		const start = source.readUint32LE(16 + 4 * index);
+		target.writeUint32LE(to, 16 + 4 * index);
+		to += source.copy(target, to, start, end);
+		end = start;
+	}
+	return target;
+}
+
+test("blosc blocks are found in any order, and the store's bytes are left as they are", async () => {
+	const meter = await metered("blosc-lz4");
+	const frame = reversed(meter.files.get(KEY));
+	meter.files.set(KEY, Buffer.from(frame));
+	const { data } = await read(meter.array, [[2, 50, 95]]);
+	assert.deepEqual(data, Int16Array.from([2, 50, 95].flatMap((time) => [...step(time)])));
+	assert.equal(meter.gets, 0);
+	assert.deepEqual(meter.files.get(KEY), frame);
+});
+
+test("a blosc table that leads outside the blocks is refused", async () => {
+	for (const offset of [0, 20, 2 ** 31]) {
+		const { array, files } = await metered("blosc-lz4");
+		const frame = Buffer.from(files.get(KEY));
+		frame.writeUint32LE(offset, 16);
+		files.set(KEY, frame);
+		await assert.rejects(read(array, [0]), failure("invalid_input"));
+	}
+});
