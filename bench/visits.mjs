@@ -62,7 +62,7 @@ export const VISITS = {
 		atOnce: true,
 		targets: { requests: 18, times: 4 },
 	},
-	"The same by `readPoints`": {
+	"500 stations by `readPoints`": {
 		archive: map,
 		selections: stations,
 		atOnce: true,
