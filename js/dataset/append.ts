@@ -18,8 +18,11 @@ import {
 	unlessAborted,
 	writeSelection,
 } from "./core.ts";
+import { checkPlace, labelsIn } from "./labelled.ts";
 import { Documents } from "./listing.ts";
 import { type Context, Member } from "./member.ts";
+import { WHOLE } from "./selectors.ts";
+import { Snapshot } from "./snapshot.ts";
 import { Staging } from "./staging.ts";
 
 export interface Opened {
@@ -38,12 +41,15 @@ function grown(entry: Entry, dim: string, length: number): Entry {
 export async function append(
 	{ context, folder, names }: Opened,
 	dim: string,
-	values: unknown,
+	given: unknown,
 	options: WriteOptions,
 ): Promise<Catalog> {
 	checkOptions(options, "pool");
-	if (!isRecord(values))
+	if (!isRecord(given))
 		refuseInput(`append takes values by name, as in { ${dim}: labels, t2m: values }`);
+	// The data of another dataset's coordinate is in that one's units.
+	const labels = labelsIn(given[dim], dim);
+	const values = labels ? { ...given, [dim]: labels } : given;
 	const { store } = context;
 	const documents = new Documents(store, options.signal);
 	if (documents.contents)
@@ -68,6 +74,12 @@ export async function append(
 			"invalid_config",
 			`${uneven.name} has ${lengthOf(uneven, dim)} cells along ${dim}, which has ${start}`,
 		);
+	const snapshot = new Snapshot(context, catalog);
+	for (const { name, dims } of entries) {
+		const picks = dims.map((each) => (each === dim ? undefined : WHOLE));
+		const member = snapshot.member(name);
+		await naming(name, checkPlace(snapshot, member, values[name], picks, options.signal));
+	}
 	const stop = start + countOf(entries, dim, values);
 	const longer = entries.map((entry) => grown(entry, dim, stop));
 

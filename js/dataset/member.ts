@@ -18,6 +18,7 @@ import {
 	conventionOf,
 	documentsOf,
 	HANDLE,
+	isChunk,
 	isNumeric,
 	itemsOf,
 	layoutOf,
@@ -133,6 +134,11 @@ export class Member implements Handle {
 		const masks = this.timeMasks;
 		const raw = masks && new Member({ ...this.context, cf: undefined }, this.entry);
 		const exact = raw && storable(raw.variable, value);
+		const floats = isChunk(exact) ? exact.data : exact;
+		if (floats instanceof Float64Array && floats.some((time) => Math.abs(time) > 2 ** 53)) {
+			const advice = "give labels, as coordinate() has them, or bigints";
+			throw new CodecError("inexact", `float64 may have rounded these times; ${advice}`);
+		}
 		if (!raw || !(exact instanceof BigInt64Array || typeof exact === "bigint")) {
 			return { array: this.open().from, value: storable(this.variable, value) };
 		}

@@ -3,13 +3,30 @@
 import type { CodecSpec, JsonObject } from "../base/types.ts";
 import { toJson } from "./attributes.ts";
 import { defaultChunks } from "./chunking.ts";
-import { appliedNames, isNumeric, isRecord, isShape, refuseInput, sizeOf } from "./core.ts";
+import {
+	appliedNames,
+	CodecError,
+	isNumeric,
+	isRecord,
+	isShape,
+	refuseInput,
+	sizeOf,
+} from "./core.ts";
 import { plainRecipe, recipeOf } from "./new-packing.ts";
 import type { Compressor, VariableSpec } from "./types.ts";
 
 const BYTES = { name: "bytes", configuration: { endian: "little" } };
 /** What a text counts for, when chunks are chosen. */
 const TEXT_BYTES = 32;
+
+/** We read a codec by a bare name too, but zarr-python wants its full one, and a configuration. */
+function forPython(codec: CodecSpec | string): CodecSpec {
+	const spec = typeof codec === "string" ? { name: codec } : codec;
+	const isShort = /^(zlib|lz4|shuffle|pcodec|delta|bitround|crc32|adler32|fletcher32)$/.test(
+		spec?.name,
+	);
+	return { configuration: {}, ...spec, ...(isShort && { name: `numcodecs.${spec.name}` }) };
+}
 
 function compressing(compressor: Compressor, storedType: string): CodecSpec[] {
 	const size = sizeOf(storedType);
@@ -20,10 +37,9 @@ function compressing(compressor: Compressor, storedType: string): CodecSpec[] {
 		configuration: { cname, clevel, shuffle, typesize: size, blocksize: 0 },
 	});
 	if (Array.isArray(compressor)) {
-		const hasOwn = compressor.some((codec) =>
-			/^(numcodecs\.)?(bytes|pcodec|vlen-utf8)$/.test(codec?.name),
-		);
-		return hasOwn ? [...compressor] : [serializer, ...compressor];
+		const codecs = compressor.map(forPython);
+		const hasOwn = codecs.some(({ name }) => /^(numcodecs\.)?(bytes|pcodec|vlen-utf8)$/.test(name));
+		return hasOwn ? codecs : [serializer, ...codecs];
 	}
 	switch (compressor) {
 		case null:
@@ -79,6 +95,11 @@ export function arrayDocument(spec: VariableSpec, shape: number[]): JsonObject {
 	}
 	const size = dataType === "string" ? TEXT_BYTES : sizeOf(recipe.storedType);
 	const chunkShape = spec.chunkShape ?? defaultChunks(shape, size, shardShape);
+	if (shardShape?.some((length, axis) => length % (chunkShape[axis] as number) !== 0))
+		throw new CodecError(
+			"invalid_config",
+			`chunkShape [${chunkShape}] must divide shardShape [${shardShape}]`,
+		);
 	const codecs = toJson([...recipe.codecs, ...compressing(compressor, recipe.storedType)]);
 	const sharding = {
 		chunk_shape: chunkShape,

@@ -15,6 +15,7 @@ import {
 	refuseInput,
 	trafficOf,
 } from "./core.ts";
+import { checkPlace } from "./labelled.ts";
 import { Documents, METADATA_TURN, type Place, placeOf } from "./listing.ts";
 import type { Context } from "./member.ts";
 import { axesOf, indicesIn, labelsPicked, picksOf } from "./selectors.ts";
@@ -78,16 +79,7 @@ function writeLabelled(
 				`write takes evenly spaced cells, and those of ${dims[at]} are not; write them in parts`,
 			);
 		}
-		const given = Object(values).dims;
-		if (
-			Array.isArray(given) &&
-			`${given.filter((dim) => dims.includes(dim))}` !==
-				`${dims.filter((dim) => given.includes(dim))}`
-		) {
-			refuseInput(
-				`the values are on (${given.join(", ")}), and ${name} is on (${dims.join(", ")})`,
-			);
-		}
+		await checkPlace(snapshot, member, values, picks, options.signal);
 		return { selection: picks.map(({ selection }) => selection), lists: "outer" as const };
 	}
 	return member.writeAt(locate, values, options);

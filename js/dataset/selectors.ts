@@ -23,6 +23,8 @@ export interface Pick {
 	isList: boolean;
 }
 
+export const WHOLE: Pick = { selection: null, isList: false };
+
 const isList = (given: unknown): given is ArrayLike<unknown> =>
 	Array.isArray(given) || isNumericArray(given);
 
@@ -34,7 +36,7 @@ function eachOf(given: unknown, find: (label: unknown) => number): Pick {
 }
 
 async function pickOn(dim: string, selector: unknown, axisOf: () => Promise<Axis>): Promise<Pick> {
-	if (selector == null) return { selection: null, isList: false };
+	if (selector == null) return WHOLE;
 	if (!isRecord(selector)) {
 		const axis = await axisOf();
 		return eachOf(selector, (label) => indexOfLabel(axis, label));
@@ -53,8 +55,7 @@ async function pickOn(dim: string, selector: unknown, axisOf: () => Promise<Axis
 		);
 	}
 	if (kind === "index") return { selection: selector.index, isList: isList(selector.index) };
-	if (!kind && selector.from == null && selector.to == null)
-		return { selection: null, isList: false };
+	if (!kind && selector.from == null && selector.to == null) return WHOLE;
 	const axis = await axisOf();
 	if (kind) return eachOf(selector.near, (label) => indexNear(axis, label));
 	return { selection: indicesBetween(axis, selector.from, selector.to), isList: false };
@@ -131,17 +132,21 @@ export function axesOf(
 	snapshot: Snapshot,
 	member: Member,
 	signal?: Signal,
+	isWanted = (_at: number) => true,
 ): Promise<(Axis | undefined)[]> {
 	const isReadable = (dim: string) =>
 		snapshot.indexFor(dim)?.refusal === undefined && snapshot.indexFor(dim);
 	return Promise.all(
 		member.entry.dims.map((dim, at) =>
-			isReadable(dim) ? axisAlong(snapshot, member, at, signal) : undefined,
+			isWanted(at) && isReadable(dim) ? axisAlong(snapshot, member, at, signal) : undefined,
 		),
 	);
 }
 
-export function labelsPicked(axes: (Axis | undefined)[], picks: Pick[]): Record<string, Labels> {
+export function labelsPicked(
+	axes: (Axis | undefined)[],
+	picks: (Pick | undefined)[],
+): Record<string, Labels> {
 	return Object.fromEntries(
 		axes.flatMap((axis, at) =>
 			axis ? [[axis.name, axis.labelsAt(indicesIn(picks[at]?.selection, axis.length))]] : [],

@@ -26,6 +26,12 @@ function floatTime(scale: TimeScale, dataType: string, label: unknown): number {
 	);
 }
 
+function adviceFor(stray: unknown): string {
+	if (stray == null) return "NaN marks one as missing";
+	if (Array.isArray(stray)) return "give one flat list";
+	return 'text needs dataType "string", and for times, attrs.units must be like "days since 2026-01-01"';
+}
+
 function numbersOf({ dataType, attrs, packing }: Variable, given: unknown[]): NumericArray {
 	const isMissing = (each: unknown) => each === null || Number.isNaN(each);
 	const isDuration = dataType === "int64" && `${attrs.dtype}`.startsWith("timedelta64");
@@ -49,9 +55,7 @@ function numbersOf({ dataType, attrs, packing }: Variable, given: unknown[]): Nu
 	}
 	const scale = timeScaleOf(attrs);
 	if (typeof scale !== "object")
-		refuseInput(
-			`${String(list[stray])} is no number; ${scale ?? 'for times, attrs.units must be like "days since 2026-01-01"'}`,
-		);
+		refuseInput(`${String(list[stray])} is no number; ${scale ?? adviceFor(list[stray])}`);
 	const isMaskedInteger = packing?.storedType.includes("int") && !list.includes(null);
 	if (dataType.includes("int") || isMaskedInteger)
 		return BigInt64Array.from(list, (label) => scale.wholeValueOf(label));

@@ -55,7 +55,7 @@ function sinkMaker({ from, dataType }: Readable, target: Pipeline): SinkMaker {
 		function filled(): void {
 			if (isNumeric(dataType)) encodeCells(target, dataType as DataType, piece, values, codes());
 			else {
-				const data = elementsOf(itemsOf(values.data, dataType), storedType);
+				const data = elementsOf(itemsOf(values.data, dataType, true), storedType);
 				copyCells({ ...values, data }, codes(), sizeOf(storedType));
 			}
 			recycle(values.data);

@@ -9,18 +9,29 @@ export type Items = string[] | boolean[];
 
 const isWide = (dataType: ElementType) => dataType.startsWith("v2:U");
 
-/** Bytes are taken for UTF-8. As in NumPy, a text of fixed length ends before its last zeros. */
-export function itemsOf(elements: Elements, dataType: ElementType): Items {
+/**
+ * Bytes are taken for UTF-8. As in NumPy, a text of fixed length ends before its last zeros.
+ *
+ * @param fatal Whether bytes that are no UTF-8 are refused, and not replaced.
+ */
+export function itemsOf(elements: Elements, dataType: ElementType, fatal = false): Items {
 	if (dataType === "bool") return Array.from(elements, Boolean);
 	if (Array.isArray(elements))
 		return elements.map((item) => (typeof item === "string" ? item : ""));
-	const [size, decoder] = [sizeOf(dataType), new TextDecoder("utf-8", { ignoreBOM: true })];
+	const [size, decoder] = [sizeOf(dataType), new TextDecoder("utf-8", { ignoreBOM: true, fatal })];
+	function decode(bytes: Uint8Array | Uint32Array): string {
+		try {
+			return decoder.decode(bytes);
+		} catch (cause) {
+			throw new CodecError("inexact", "bytes that are not UTF-8 would be lost", { cause });
+		}
+	}
 	const spelled = (point: number) => String.fromCodePoint(point > 0x10ffff ? 0xfffd : point);
 	return Array.from({ length: elements.length / size }, (_, at) => {
 		const bytes = elements.subarray(at * size, (at + 1) * size);
 		const units = isWide(dataType) ? (aligned(Uint32Array, bytes) as Uint32Array) : bytes;
 		const used = units.subarray(0, units.findLastIndex(Boolean) + 1);
-		return isWide(dataType) ? Array.from(used, spelled).join("") : decoder.decode(used);
+		return isWide(dataType) ? Array.from(used, spelled).join("") : decode(used);
 	});
 }
 

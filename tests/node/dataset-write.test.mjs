@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planPacking, read, register, withScaleOffset, write } from "zarr-scale-offset";
+import { copy, planPacking, read, register, withScaleOffset, write } from "zarr-scale-offset";
 import { createDataset, openDataset } from "zarr-scale-offset/dataset";
 import * as zarr from "zarrita";
 import { DATASETS, datasetStore, dying, NEXT_STEPS, plain } from "../support/datasets.mjs";
@@ -349,4 +349,100 @@ test("masked nanoseconds, packed labels and missing durations are appended exact
 		dataset.append("x", { x: 3.1 }),
 		failure("invalid_input", /does not continue/),
 	);
+});
+
+test("a read result is stored only where its labels say that it lies", async () => {
+	async function square(dims, lat, units = "days since 2026-01-01") {
+		const store = new TestStore();
+		const time = { values: ["2026-01-02"], attrs: { units } };
+		const spec = {
+			coords: { time, lat, lon: [4, 5] },
+			variables: { v: { dims, dataType: "int8" } },
+		};
+		const dataset = await createDataset(store, spec);
+		await dataset.write("v", null, [1, 2, 3, 4]);
+		return { store, dataset };
+	}
+	const { store, dataset } = await square(t2m.dims, [0.2, 0.1]);
+	const before = contents(store);
+	for (const [dims, lat, message] of [
+		[["time", "lon", "lat"], [0.2, 0.1], /on \(time, lon, lat\)/],
+		[t2m.dims, [0.1, 0.2], /lat 0.1 where the cells have 0.2/],
+	]) {
+		const v = await (await square(dims, lat)).dataset.read("v");
+		const refusal = failure("invalid_input", message);
+		await assert.rejects(dataset.write("v", null, v), refusal);
+		await assert.rejects(dataset.append("time", { time: "2026-01-03", v }), refusal);
+	}
+	assert.deepEqual(contents(store), before);
+
+	const { dataset: other } = await square(
+		t2m.dims,
+		Float32Array.of(0.2, 0.1),
+		coords.time.attrs.units,
+	);
+	await other.write("time", null, ["2026-01-03"]);
+	await dataset.append("time", { time: await other.read("time"), v: await other.read("v") });
+	assert.deepEqual(await dataset.coordinate("time"), [
+		"2026-01-02T00:00:00Z",
+		"2026-01-03T00:00:00Z",
+	]);
+	await dataset.write("v", { lat: [0.1, 0.2], time: "2026-01-02" }, [5, 6, 7, 8]);
+	await dataset.write("v", { time: "2026-01-03" }, await dataset.read("v", { time: "2026-01-02" }));
+	assert.deepEqual([...(await dataset.read("v")).data], [7, 8, 5, 6, 7, 8, 5, 6]);
+});
+
+test("masked times that float64 has rounded are not stored again", async () => {
+	const attrs = { units: "nanoseconds since 1970-01-01", _FillValue: -1 };
+	const label = "2026-01-01T00:00:00.000000001Z";
+	const spec = { variables: { seen: { dims: ["n"], shape: [1], dataType: "int64", attrs } } };
+	const dataset = await createDataset(new TestStore(), spec);
+	await dataset.write("seen", null, [label]);
+	const seen = await dataset.read("seen");
+	await assert.rejects(dataset.append("n", { seen }), failure("inexact", /coordinate\(\)/));
+	await dataset.append("n", { seen: await dataset.coordinate("seen") });
+	assert.deepEqual(await dataset.coordinate("seen"), [label, label]);
+});
+
+test("a list of codecs is stored as zarr-python spells it", async () => {
+	const store = new TestStore();
+	await create(store, {
+		...t2m,
+		compressor: ["zstd", { name: "zlib", configuration: { level: 1 } }],
+	});
+	assert.deepEqual(JSON.parse(textOf(store, "/t2m/zarr.json")).codecs.slice(1), [
+		{ name: "zstd", configuration: {} },
+		{ name: "numcodecs.zlib", configuration: { level: 1 } },
+	]);
+});
+
+test("a refusal's advice fits the slip", async () => {
+	const dataset = await create(new TestStore());
+	for (const [given, advice] of [
+		[[1, null], /NaN marks/],
+		[[[1, 2]], /flat list/],
+		[["a"], /dataType "string"/],
+	]) {
+		await assert.rejects(dataset.write("lat", null, given), failure("invalid_input", advice));
+	}
+	await assert.rejects(
+		create(new TestStore(), { ...t2m, chunkShape: [3, 2, 3], shardShape: [4, 2, 3] }),
+		failure("invalid_config", /chunkShape \[3,2,3\] must divide shardShape \[4,2,3\]/),
+	);
+});
+
+test("a copy refuses bytes that are not UTF-8", async () => {
+	const grid = { shape: [1], chunks: [1], order: "C", compressor: null, filters: null };
+	const document = { zarr_format: 2, ...grid, dtype: "|S2", fill_value: null };
+	const store = new TestStore([
+		["/.zgroup", new TextEncoder().encode('{"zarr_format":2}')],
+		["/s/.zarray", new TextEncoder().encode(JSON.stringify(document))],
+		["/s/0", Uint8Array.of(0xc3, 0xbc)],
+	]);
+	const { variables } = await openDataset(store, { variables: ["s"] });
+	const target = await createDataset(new TestStore(), { variables });
+	await copy(variables.s, target.variables.s);
+	store.set("/s/0", Uint8Array.of(0x5a, 0xfc));
+	await assert.rejects(copy(variables.s, target.variables.s), failure("inexact", /UTF-8/));
+	assert.deepEqual((await target.read("s")).data, ["ü"]);
 });
