@@ -20,6 +20,8 @@ export interface CodecInput {
 	isBig: boolean;
 	shape: number[];
 	isV2: boolean;
+	/** The last codec before it that changed the elements. */
+	filter: CodecSpec | undefined;
 }
 
 /** A codec in its place in an array's list, as data that survives JSON. */

@@ -1,11 +1,12 @@
 /** numcodecs' `pcodec`, which compresses numbers as numbers. In v2 it stands as the compressor. */
 
 import { CodecError } from "../base/errors.ts";
-import type { JsonObject } from "../base/types.ts";
+import type { CodecSpec, JsonObject } from "../base/types.ts";
 import { loadModule } from "../wasm/module.ts";
 import { type Codec, refuseConfig, settingsOf } from "./codec.ts";
 import { compress, wholeIn } from "./compress.ts";
 import { decompress } from "./decompress.ts";
+import { shortName } from "./names.ts";
 
 const NAME = "pcodec";
 /** The modules know a type by its position here. */
@@ -20,6 +21,17 @@ const TYPES = [
 	"float32",
 	"float64",
 ];
+
+const MANTISSA_BITS: JsonObject = { float16: 10, float32: 23, float64: 52 };
+
+/** numcodecs' `bitround` hands floats on as integers, unless it keeps every bit. */
+function typeAfter(filter: CodecSpec | undefined, dataType: string): string {
+	const isRounded =
+		filter &&
+		shortName(filter.name) === "bitround" &&
+		settingsOf(filter).keepbits !== MANTISSA_BITS[dataType];
+	return isRounded ? dataType.replace("float", "int") : dataType;
+}
 
 function unavailable(): never {
 	throw new CodecError("wasm_unavailable", `${NAME}: its module could not be loaded`, {
@@ -49,8 +61,8 @@ function settingsFor(configuration: JsonObject): number[] {
 export const pcodec: Codec<{ type: number; configuration: JsonObject }> = {
 	name: NAME,
 	kind: "array_to_bytes",
-	configure(spec, { dataType, isBig }) {
-		const type = TYPES.indexOf(dataType);
+	configure(spec, { dataType, isBig, filter }) {
+		const type = TYPES.indexOf(typeAfter(filter, dataType));
 		if (type >= 0 && !isBig) return { type, configuration: settingsOf(spec) };
 		refuseConfig(NAME, `it takes little-endian numbers of 16 to 64 bits, and this is ${dataType}`);
 	},

@@ -38,6 +38,8 @@ export class Lowering {
 	/** The bytes here, where the metadata settles that, and the most that there can be. */
 	length: number | undefined;
 	limit: number;
+	/** The last codec that changed the elements. */
+	filter: CodecSpec | undefined;
 	#hasBecomeBytes = false;
 	#shape: number[];
 
@@ -84,13 +86,14 @@ export class Lowering {
 	}
 
 	#push(row: Codec, codec: CodecSpec, dataType = this.type.dataType, encodedType = dataType): Step {
-		const { length, limit, isV2 } = this;
+		const { length, limit, isV2, filter } = this;
 		const settings = row.configure(codec, {
 			dataType,
 			encodedType,
 			isBig: this.type.isBig,
 			shape: this.#shape,
 			isV2,
+			filter,
 		});
 		const step = { codec: row.name, settings, length, limit };
 		this.steps.push(step);
@@ -149,6 +152,7 @@ export class Lowering {
 			earlier.encodedType = to.dataType;
 		}
 		this.type = to;
+		this.filter = codec;
 		this.#hasBecomeBytes = false;
 	}
 }

@@ -63,11 +63,14 @@ function onBytes(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Loader 
 		);
 	}
 	const lowering = new Lowering(type, isKnown ? meta.shape : undefined, isV2);
-	const first = before.findIndex(isByteCodec);
+	const givesBytes = (each: CodecSpec) =>
+		isByteCodec(each) ||
+		(isSized && each.name !== BYTES && rowNamed(each.name)?.kind === "array_to_bytes");
+	const first = before.findIndex(givesBytes);
 	// In v3, zarrita has run every filter on elements already, wherever the list has it.
 	for (const each of first < 0 ? [] : before.slice(first)) {
 		const itsRow = rowNamed(each.name);
-		if (itsRow && (isV2 ? each.name !== BYTES : isByteCodec(each))) lowering.add(itsRow, each);
+		if (itsRow && (isV2 ? each.name !== BYTES : givesBytes(each))) lowering.add(itsRow, each);
 	}
 	// Dropping the earlier steps leaves what they did to the length.
 	lowering.finish().length = 0;
@@ -170,11 +173,10 @@ function onElements(row: Codec, codec: CodecSpec, meta: CodecMeta, earlier: Load
 /** A codec that stands in the place of `bytes`. As that does, it gives a chunk in C order. */
 function betweenElementsAndBytes(row: Codec, codec: CodecSpec, meta: CodecMeta) {
 	const { dataType: shown, shape = [] } = meta;
-	const type = {
-		dataType: truthOf(meta).dataType as ElementType,
-		isBig: surroundings(codec, meta).isBig,
-	};
-	const lowering = new Lowering(type, shape, false);
+	const { before, isBig } = surroundings(codec, meta);
+	const dataType = truthOf(meta).dataType as ElementType;
+	const lowering = new Lowering({ dataType, isBig }, shape, false);
+	lowering.filter = before.findLast(({ name }) => name !== TRANSPOSE);
 	lowering.add(row, codec);
 	const [steps, others] = [lowering.finish(), replacing(undefined)];
 	const use = (bytes: Elements) => ({
