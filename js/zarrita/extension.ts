@@ -15,6 +15,7 @@ import { correctArray, rebuild } from "./corrected-array.ts";
 import { forArray, optionsFor } from "./documents.ts";
 import {
 	beforeEachSet,
+	checkBeforeEncoding,
 	checkCodecs,
 	contained,
 	folderOf,
@@ -58,6 +59,7 @@ function getChunkOf(
 	const indexes = cache ?? (layout.shard && new Lru(KEPT_INDEX_BYTES, Infinity));
 	// So that a partial `zarr.set` starts from what is stored.
 	if (cache) beforeEachSet(array, (key) => stored.traffic.outdate(stored.folder + key));
+	if (pipeline.missingCodecs.length > 1) checkBeforeEncoding(array, pipeline.missingCodecs);
 	// Without `register` or WebAssembly, zarrita's own codecs may do for an array that is not packed.
 	const hasFallback = !isPrivate && !conventionOf(layout);
 	let hasCodecs = false;

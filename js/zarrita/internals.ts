@@ -19,6 +19,7 @@ interface Context {
 	TypedArray: new (buffer: ArrayBufferLike) => Iterable<unknown>;
 	encodeChunkKey(coords: number[]): string;
 	getChunkBytes: unknown;
+	codec: { encode(chunk: unknown): unknown };
 }
 
 function contextOf(array: ZarrArray): Context | undefined {
@@ -88,6 +89,13 @@ export async function checkCodecs(like: ZarrArray, codecs: CodecSpec[]) {
 		const failure = await probe.getChunk([]).catch((error) => error);
 		if (failure?.name === "UnknownCodecError") throw failure;
 	}
+}
+
+/** Makes `zarr.set` run `checkCodecs` too, in an array that is ours alone. */
+export function checkBeforeEncoding(array: ZarrArray, codecs: CodecSpec[]): void {
+	const { codec } = contextOf(array) as Context;
+	const { encode } = codec;
+	codec.encode = (chunk) => checkCodecs(array, codecs).then(() => encode(chunk));
 }
 
 /** Whether `bind` made one function of another. Only `instanceof` looks through a binding. */

@@ -69,7 +69,8 @@ test("two unknown codecs are one error, and nothing is left unhandled", async ()
 	for (const array of [await openAt(store), wrapped]) {
 		await assert.rejects(read(array), failure("invalid_config", /first/));
 	}
-	await assert.rejects(zarr.get(wrapped), { name: "UnknownCodecError", message: /first/ });
+	for (const attempt of [() => zarr.get(wrapped), () => zarr.set(wrapped, null, 1)])
+		await assert.rejects(attempt, { name: "UnknownCodecError", message: /first/ });
 	await settled();
 });
 
