@@ -21,13 +21,15 @@ export function closeFlight(version: Version, flight: ChunkFlight): void {
 
 function handOut(version: Version, flight: ChunkFlight, codes: Content): void {
 	closeFlight(version, flight);
+	// A chunk is no fresher than the index that led to it.
+	const since = flight.keptSince ?? flight.request.since;
 	let copy: Content | undefined;
 	const toKeep = () =>
 		(copy ??= Array.isArray(codes) ? structuredClone(codes) : (codes.slice(0) as Elements));
 	for (const { loading, need, generation, resolve, reject } of flight.waiters) {
 		try {
 			if (loading.cache?.generation === generation) {
-				loading.cache?.set(version, flight.id, sizeInCache(codes), flight.request.since, toKeep);
+				loading.cache?.set(version, flight.id, sizeInCache(codes), since, toKeep);
 			}
 			loading.array.pipeline.place(codes, need.window, need.sink);
 			resolve();

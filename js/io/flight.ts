@@ -88,8 +88,8 @@ export interface ChunkFlight {
 	request: SharedRequest;
 	/** The first made the request. */
 	waiters: Waiter[];
-	/** Whether its range came from a kept index, which another program may have outdated. */
-	isByKeptIndex: boolean;
+	/** If its range came from a kept index, which another program may have outdated: its date. */
+	keptSince: number | undefined;
 	/** Whether only the bytes that its waiters need were fetched. */
 	isPartial?: boolean;
 	/** What its first waiter needs. */

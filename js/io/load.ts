@@ -98,17 +98,17 @@ class Attempt {
 	}
 
 	/** Whether a failure came from one of our writes, from another call, or from an old index. */
-	#deservesAnother({ request, waiters, isByKeptIndex }: ChunkFlight, error: unknown): boolean {
+	#deservesAnother({ request, waiters, keptSince }: ChunkFlight, error: unknown): boolean {
 		const { pool, indexes } = this.loading;
 		if (this.version.isOutdated || request.options.signal?.aborted) return true;
 		if ((error as CodecError)?.code === "worker_failed") return waiters[0]?.loading.pool !== pool;
-		if (!isByKeptIndex || !this.isFirst) return false;
+		if (keptSince === undefined || !this.isFirst) return false;
 		indexes?.drop(this.version);
 		return true;
 	}
 
 	/** Makes one request for those needs that nothing else serves by the time that it may. */
-	#request(needs: Need[], fetch: Fetch, isByKeptIndex = false): Promise<void> {
+	#request(needs: Need[], fetch: Fetch, keptSince?: number): Promise<void> {
 		const { key, version, loading } = this;
 		const { call, requestOptions } = loading;
 		return call.limited(async () => {
@@ -120,7 +120,7 @@ class Attempt {
 					id: this.#idOf(need),
 					request,
 					waiters: [],
-					isByKeptIndex,
+					keptSince,
 					need,
 				};
 				version.chunks.set(flight.id, flight);
@@ -169,7 +169,7 @@ class Attempt {
 				this.#request(
 					members.map(({ need }) => need),
 					fetch,
-					found?.wasKept,
+					found?.keptSince,
 				),
 			),
 		);

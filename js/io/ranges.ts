@@ -47,6 +47,11 @@ function requestIndex({ array, call, requestOptions }: Loading, key: string, ver
 	return flight;
 }
 
+interface FoundIndex {
+	index: ShardIndex | undefined;
+	keptSince?: number;
+}
+
 const indexId = ({ scope }: StoredArray) => `${scope} index`;
 
 /** Returns a function that keeps a request's index, unless the cache has been cleared by then. */
@@ -54,17 +59,20 @@ export function keepIndex({ array, indexes }: Loading, version: Version, { since
 	const generation = indexes?.generation;
 	return (index: ShardIndex | undefined) => {
 		if (generation !== indexes?.generation) return;
-		indexes?.set(version, indexId(array), index?.entries.byteLength ?? 0, since, () => ({ index }));
+		const found = (): FoundIndex => ({ index, keptSince: since });
+		indexes?.set(version, indexId(array), index?.entries.byteLength ?? 0, since, found);
 	};
 }
 
 /** A shard's index: one that was kept, or one that is on its way, or a new one. */
-export async function findIndex(loading: Loading, key: string, version: Version) {
+export async function findIndex(
+	loading: Loading,
+	key: string,
+	version: Version,
+): Promise<FoundIndex> {
 	const { array, call, indexes } = loading;
-	const kept = indexes?.get(version, indexId(array)) as
-		| { index: ShardIndex | undefined }
-		| undefined;
-	if (kept) return { ...kept, wasKept: true };
+	const kept = indexes?.get(version, indexId(array));
+	if (kept) return kept as FoundIndex;
 
 	const underWay = version.indexes.get(array.scope);
 	const flight = underWay?.request.isWanted ? underWay : requestIndex(loading, key, version);
@@ -72,5 +80,5 @@ export async function findIndex(loading: Loading, key: string, version: Version)
 	flight.request.join(call);
 	const index = await flight.index;
 	keep(index);
-	return { index, wasKept: false };
+	return { index };
 }

@@ -83,7 +83,8 @@ test("maxAge governs chunks and the indexes of shards", async (t) => {
 		now = time;
 		costs.push(await requestsOf(() => zarr.get(array, [index])));
 	}
-	assert.deepEqual(costs, [2, 0, 1, 2, 0]);
+	// The second chunk was found by the first index, and so is as old as that.
+	assert.deepEqual(costs, [2, 0, 1, 2, 1]);
 	now = 1000;
 	assert.equal(cache.bytes, 0);
 });
