@@ -49,6 +49,7 @@ async function gatherParts({ loading, key, version, request, flights }: Asking) 
 	for (let asked = 0; head && headLength(pipeline.layout, head) > asked; ) {
 		asked = headLength(pipeline.layout, head);
 		head = await ask({ offset: 0, length: asked });
+		if (head && head.length > asked) return null;
 	}
 	if (!head) return undefined;
 	const windows = flight.waiters.map(({ need }) => need.window);
@@ -61,7 +62,7 @@ async function gatherParts({ loading, key, version, request, flights }: Asking) 
 	const margins = { offset: length - MARGIN, length: 2 * MARGIN, members: [] };
 	const needed = spans.reduce((most, span) => Math.max(most, span.offset + span.length), 0);
 	let outcome: Uint8Array | undefined | null = bytes;
-	await loading.call.inSpareLanes([margins, ...requests], async (span) => {
+	async function gather(span: (typeof requests)[number]): Promise<void> {
 		if (!outcome) return;
 		const answer = await ask(span).catch(() => null);
 		if (!answer) outcome = answer;
@@ -74,7 +75,11 @@ async function gatherParts({ loading, key, version, request, flights }: Asking) 
 				bytes.set(answer.subarray(start, start + length), place);
 			}
 		}
-	});
+	}
+	// A host that ignores ranges must show that before it is asked for many.
+	const isUntried = head.length === 0 && requests.length > 1;
+	if (isUntried) await gather(margins);
+	await loading.call.inSpareLanes(isUntried ? requests : [margins, ...requests], gather);
 	flight.isPartial = Boolean(outcome);
 	return outcome;
 }

@@ -164,3 +164,11 @@ test("a blosc table that leads outside the blocks is refused", async () => {
 		await assert.rejects(read(array, [0]), failure("invalid_input"));
 	}
 });
+
+test("a host that ignores ranges is asked for one, not for many", async () => {
+	for (const compressor of COMPRESSORS) {
+		const meter = await metered(compressor, Map.prototype.get);
+		await read(meter.array, [zarr.slice(0, 96, 24), 3, 4]);
+		assert.equal(meter.bytes, 2 * meter.whole, compressor);
+	}
+});
