@@ -14,6 +14,7 @@ import {
 	isRecord,
 	naming,
 	refuseInput,
+	select,
 	trafficOf,
 	unlessAborted,
 	writeSelection,
@@ -117,8 +118,9 @@ export async function append(
 		for (const entry of longer) {
 			const member = new Member({ ...context, store: staging.store, isCurrent: true }, entry);
 			const selection = entry.dims.map((each) => (each === dim ? { start, stop } : null));
+			const selected = select(entry.shape, selection);
 			const pack = async () =>
-				writeSelection({ ...member.assign(values[entry.name]), selection }, packing);
+				writeSelection({ ...member.assign(values[entry.name]), selected }, packing);
 			await naming(entry.name, pack());
 		}
 		const changed = reshaped(own, listings, longer);

@@ -2,7 +2,7 @@
 
 import type { NumericArray, Scalar } from "../base/types.ts";
 import type { Items } from "../pipeline/items.ts";
-import { readSelection, refuseInput, typeOfArray } from "./core.ts";
+import { readSelection, refuseInput, select, typeOfArray } from "./core.ts";
 import type { Member } from "./member.ts";
 import { NOT_A_TIME, type TimeScale, timeScaleOf } from "./times.ts";
 import { periodOfLabel } from "./timestamps.ts";
@@ -123,7 +123,8 @@ export async function loadAxis(member: Member): Promise<Axis> {
 		: member.variable.dataType === "float16"
 			? "float32"
 			: undefined;
-	const { data } = await readSelection(member.open(), null, { cache: false, dataType }, "outer");
+	const all = select(member.entry.shape, null);
+	const { data } = await readSelection(member.open(), all, { cache: false, dataType });
 	if (!masks) return new Axis(member, data as NumericArray);
 	return new Axis(
 		member,

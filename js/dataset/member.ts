@@ -8,6 +8,7 @@ import type { Store } from "../io/store.ts";
 import type { Assignment, WriteOptions } from "../io/write.ts";
 import type { CfOptions } from "../metadata/types.ts";
 import type { Pipeline as PipelineType } from "../pipeline/pipeline.ts";
+import type { Selected } from "../pipeline/selection.ts";
 import type { Service } from "../pool/service.ts";
 import { fromJson } from "./attributes.ts";
 import type { Entry } from "./catalog.ts";
@@ -26,6 +27,7 @@ import {
 	packingIn,
 	REGISTERED_CODECS,
 	StoredArray,
+	select,
 	within,
 	writeInTurn,
 } from "./core.ts";
@@ -157,19 +159,15 @@ export class Member implements Handle {
 	}
 
 	write(selection: unknown, value: unknown, options: WriteOptions): Promise<void> {
-		return this.writeAt(async () => ({ selection }), value, options);
+		return this.writeAt(async () => select(this.entry.shape, selection), value, options);
 	}
 
 	/** @param locate Called once the write has its place in the order of calls. */
-	writeAt(
-		locate: () => Promise<Pick<Assignment, "selection" | "lists">>,
-		value: unknown,
-		options: WriteOptions,
-	) {
+	writeAt(locate: () => Promise<Selected>, value: unknown, options: WriteOptions) {
 		const place = { store: this.context.store, folder: this.entry.folder };
 		return writeInTurn(place, options, async () => ({
 			...this.assign(value),
-			...(await locate()),
+			selected: await locate(),
 		}));
 	}
 }

@@ -13,6 +13,7 @@ import {
 	readOptions,
 	readSelection,
 	refuseInput,
+	select,
 	trafficOf,
 } from "./core.ts";
 import { checkPlace } from "./labelled.ts";
@@ -39,12 +40,9 @@ async function readLabelled(
 	finding.catch(() => {});
 	const picks = await picksOf(snapshot, member, selectors, signal);
 	const paired = pairs ? [...picks.keys()].filter((at) => picks[at]?.isList) : undefined;
-	const result = await readSelection(
-		readable,
-		picks.map(({ selection }) => selection),
-		options,
-		paired ?? "outer",
-	);
+	const selection = picks.map((pick) => pick.selection);
+	const selected = select(readable.shape, selection, paired ?? "outer");
+	const result = await readSelection(readable, selected, options);
 	const kept = member.entry.dims.filter(
 		(_, at) => typeof picks[at]?.selection !== "number" && !paired?.includes(at),
 	);
@@ -80,7 +78,11 @@ function writeLabelled(
 			);
 		}
 		await checkPlace(snapshot, member, values, picks, options.signal);
-		return { selection: picks.map(({ selection }) => selection), lists: "outer" as const };
+		return select(
+			shape,
+			picks.map(({ selection }) => selection),
+			"outer",
+		);
 	}
 	return member.writeAt(locate, values, options);
 }

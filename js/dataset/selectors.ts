@@ -28,6 +28,16 @@ export const WHOLE: Pick = { selection: null, isList: false };
 const isList = (given: unknown): given is ArrayLike<unknown> =>
 	Array.isArray(given) || isNumericArray(given);
 
+/** A caller may reuse a selector, or move a Date on, while the coordinate is fetched. */
+function copied(given: unknown, depth = 3): unknown {
+	const inner = (each: unknown) => copied(each, depth - 1);
+	if (depth === 0) return given;
+	if (given instanceof Date) return new Date(given);
+	if (isList(given)) return Array.from(given, inner);
+	if (!isRecord(given)) return given;
+	return Object.fromEntries(Object.entries(given).map(([name, each]) => [name, inner(each)]));
+}
+
 function eachOf(given: unknown, find: (label: unknown) => number): Pick {
 	return {
 		selection: isList(given) ? Array.from(given, find) : find(given),
@@ -104,7 +114,7 @@ export async function picksOf(
 	return Promise.all(
 		dims.map(async (dim, at) => {
 			try {
-				const pick = await pickOn(dim, Object.hasOwn(given, dim) ? given[dim] : null, () =>
+				const pick = await pickOn(dim, Object.hasOwn(given, dim) ? copied(given[dim]) : null, () =>
 					axisAlong(snapshot, member, at, signal),
 				);
 				select([shape[at] as number], [pick.selection], "outer");

@@ -15,7 +15,7 @@ import {
 	piecesOf,
 } from "../pipeline/pieces.ts";
 import { planChunks, planObjects } from "../pipeline/plan.ts";
-import { type Pairing, type Strand, select } from "../pipeline/selection.ts";
+import type { Selected, Strand } from "../pipeline/selection.ts";
 import { freshCells, placeValues, type Sink } from "../pipeline/sink.ts";
 import { type Service, serviceOf } from "../pool/service.ts";
 import { Tally } from "../wasm/stats.ts";
@@ -132,13 +132,9 @@ function resultType(array: Readable, { dataType: asked, out }: ReadOptions): Ele
 /** @param options As `checkReadOptions` gave them. */
 export async function readSelection(
 	array: Readable,
-	selection: unknown,
+	{ strands, kept, shape }: Selected,
 	options: ReadOptions,
-	lists: Pairing,
 ) {
-	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
-		select(array.shape, selection, lists),
-	);
 	const { out, dataType: asked } = options;
 	const [isNumbers, keepsCodes] = [isNumeric(array.dataType), asked === "stored"];
 	const dataType = resultType(array, options);

@@ -9,7 +9,7 @@ import { elementsOf } from "../pipeline/items.ts";
 import { covers, type Packer, packObject, type Writing } from "../pipeline/pack.ts";
 import { countPieces } from "../pipeline/pieces.ts";
 import { type ObjectPlan, planObjects } from "../pipeline/plan.ts";
-import { type Strand, select } from "../pipeline/selection.ts";
+import type { Selected, Strand } from "../pipeline/selection.ts";
 import { type Pool, serviceOf } from "../pool/service.ts";
 import { Call, type CallOptions, checkOptions } from "./call.ts";
 import { asChunk, stridesByStrand } from "./caller-array.ts";
@@ -128,20 +128,16 @@ function chunkOfValue(
 /** What a front has made of a call's arguments. A list in its selection must not repeat an index. */
 export interface Assignment {
 	array: StoredArray;
-	selection: unknown;
+	selected: Selected;
 	value: unknown;
-	lists?: "outer";
 }
 
 export function writeSelection(
-	{ array, selection, value, lists }: Assignment,
+	{ array, selected: { strands, kept, shape }, value }: Assignment,
 	options: WriteOptions,
 	admission?: Turn,
 ) {
-	const { shape: whole, dataType } = array.pipeline.layout;
-	const { strands, kept, shape } = reading("the selection", "invalid_input", () =>
-		select(whole, selection, lists),
-	);
+	const { dataType } = array.pipeline.layout;
 	const chunk = reading("the value", "invalid_input", () => chunkOfValue(value, shape, dataType));
 	const valueType = isNumeric(dataType) ? typeOfArray(chunk.data as NumericArray) : "stored";
 	const strides = stridesByStrand(chunk, kept, strands.length);

@@ -4,7 +4,7 @@
  */
 
 import { isNumericArray } from "../base/arrays.ts";
-import { refuseInput } from "../base/errors.ts";
+import { reading, refuseInput } from "../base/errors.ts";
 import type { NumericArray } from "../base/types.ts";
 
 export interface Slice {
@@ -107,8 +107,16 @@ function paired(strands: Strand[], pairing: "paired" | number[]): Strand[] {
 	return [{ ...first, axes, indices }, ...strands.filter((strand) => !lists.includes(strand))];
 }
 
-/** @param lists Left out, they are refused. */
+/**
+ * The result shares nothing with `selection`, which its caller may then reuse.
+ *
+ * @param lists Left out, they are refused.
+ */
 export function select(shape: number[], selection: unknown, lists?: Pairing): Selected {
+	return reading("the selection", "invalid_input", () => resolve(shape, selection, lists));
+}
+
+function resolve(shape: number[], selection: unknown, lists: Pairing | undefined): Selected {
 	const given = selection ?? [];
 	if (!Array.isArray(given) || given.length > shape.length) {
 		refuseInput(

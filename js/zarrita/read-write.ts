@@ -1,6 +1,6 @@
 /** `read`, `write` and `copy`, for zarrita's arrays and a dataset's variables. */
 
-import type { Signal } from "../base/abort.ts";
+import { unlessAborted } from "../base/abort.ts";
 import { className, isChunk } from "../base/arrays.ts";
 import { isNumeric } from "../base/data-types.ts";
 import { CodecError, reading, refuseInput } from "../base/errors.ts";
@@ -10,16 +10,14 @@ import { type ArrayVariable, handleOf } from "../io/handle.ts";
 import { checkReadOptions, readSelection, valueOrChunk } from "../io/read.ts";
 import type { ChunkResult, ReadOptions, ReadResult } from "../io/read-types.ts";
 import { type Store, StoredArray } from "../io/store.ts";
+import { trafficOf } from "../io/traffic.ts";
 import { type WriteOptions, type WriteValue, writeInTurn } from "../io/write.ts";
 import { conventionOf } from "../pipeline/packing.ts";
-import type { ListSelection, Selection } from "../pipeline/selection.ts";
+import { type ListSelection, type Selection, select } from "../pipeline/selection.ts";
 import { accessTo, checkZarrArray, readableOf } from "./access.ts";
 import { folderOf, type ZarrArray } from "./internals.ts";
 
 type AnyArray = ZarrArray | ArrayVariable;
-
-const opened = (array: AnyArray, signal?: Signal) =>
-	handleOf(array)?.open() ?? readableOf(array as ZarrArray, signal);
 
 /** Reads a selection of a zarrita array, in C order. Only the selected codes are unpacked. */
 export function read<
@@ -65,8 +63,11 @@ async function readLists(
 ) {
 	const options = checkReadOptions(given);
 	options.signal?.throwIfAborted();
-	const readable = await opened(array, options.signal);
-	return valueOrChunk(readable, await readSelection(readable, selection, options, lists), options);
+	const own = handleOf(array)?.open();
+	if (!own) checkZarrArray(array as ZarrArray);
+	const selected = select((own ?? array).shape, selection, lists);
+	const readable = own ?? (await readableOf(array as ZarrArray, options.signal));
+	return valueOrChunk(readable, await readSelection(readable, selected, options), options);
 }
 
 const AS_CODES =
@@ -92,6 +93,11 @@ async function writableOf(array: ZarrArray, value: unknown, { signal }: CallOpti
 	throw new CodecError("invalid_config", message, { codec });
 }
 
+function placeOf(array: ZarrArray) {
+	checkZarrArray(array);
+	return { store: array.store as Store, folder: folderOf(array) };
+}
+
 function isScaled({ attrs }: AnyArray): boolean {
 	return "scale_factor" in Object(attrs) || "add_offset" in Object(attrs);
 }
@@ -109,12 +115,10 @@ export async function write(
 	const handle = handleOf(array);
 	if (handle) return handle.write(selection, value, options);
 	const zarritas = array as ZarrArray;
-	checkZarrArray(zarritas);
-	const place = { store: zarritas.store as Store, folder: folderOf(zarritas) };
 	try {
-		await writeInTurn(place, options, async () => ({
+		await writeInTurn(placeOf(zarritas), options, async () => ({
+			selected: select(array.shape, selection),
 			array: await writableOf(zarritas, value, options),
-			selection,
 			value,
 		}));
 	} catch (error) {
@@ -170,9 +174,18 @@ export async function copy(
 ): Promise<void> {
 	reading("the options", "invalid_input", () => checkOptions(options, "maxMemory", "pool"));
 	options.signal?.throwIfAborted();
-	const reader = await opened(source, options.signal);
-	const writer =
-		handleOf(target)?.open().from ?? (await writableOf(target as ZarrArray, undefined, options));
-	checkSameMeaning([source, reader.from], [target, writer]);
-	await copyArray(reader, writer, options);
+	const own = handleOf(target)?.open().from;
+	const { store, folder } = own ?? placeOf(target as ZarrArray);
+	// It has one turn among the target's writes, so later ones wait for all of it.
+	const turn = trafficOf(store).queue(folder);
+	try {
+		const reader =
+			handleOf(source)?.open() ?? (await readableOf(source as ZarrArray, options.signal));
+		const writer = own ?? (await writableOf(target as ZarrArray, undefined, options));
+		checkSameMeaning([source, reader.from], [target, writer]);
+		await unlessAborted(turn.ready, options.signal);
+		await copyArray(reader, writer, options);
+	} finally {
+		turn.leave();
+	}
 }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { read, register, withScaleOffset, write } from "zarr-scale-offset";
+import { copy, read, register, withScaleOffset, write } from "zarr-scale-offset";
 import * as zarr from "zarrita";
 import { openAt } from "../support/fixtures.mjs";
 import { emptyStore, settled, sharding } from "../support/helpers.mjs";
@@ -90,4 +90,33 @@ test("a read never joins a request that began before a write ended", async () =>
 	assert.equal(await read(array, [0]), 2);
 	give();
 	assert.ok([1, 2].includes(await early));
+});
+
+test("a copy has its place among the writes", async () => {
+	const [source, target] = await Promise.all(
+		[1, 2].map(() => openAt(emptyStore("int16", [64], [1]))),
+	);
+	await write(source, null, 1);
+	await Promise.all([write(target, [0], 3), copy(source, target), write(target, [63], 2)]);
+	assert.deepEqual([...(await read(target)).data], [...Array(63).fill(1), 2]);
+});
+
+test("a selection may be reused as soon as the call returns", async () => {
+	const array = await openAt(emptyStore("int16", [4], [2]));
+	const [selection, slice, list] = [[0], zarr.slice(0, 1), [0]];
+	const each = (call) =>
+		Promise.all(
+			[0, 1, 2, 3].map((index) => {
+				[selection[0], slice.start, slice.stop, list[0]] = [index, index, index + 1, index];
+				return call(index);
+			}),
+		);
+	await each((index) => write(array, selection, index + 1));
+	for (const given of [selection, [slice], [list]]) {
+		const found = await each(() => read(array, given, { stats: true }));
+		assert.deepEqual(
+			found.map(({ data }) => data[0]),
+			[1, 2, 3, 4],
+		);
+	}
 });

@@ -446,3 +446,18 @@ test("a copy refuses bytes that are not UTF-8", async () => {
 	await assert.rejects(copy(variables.s, target.variables.s), failure("inexact", /UTF-8/));
 	assert.deepEqual((await target.read("s")).data, ["ü"]);
 });
+
+test("selectors may be reused as soon as the call returns", async () => {
+	const dataset = await createDataset(new TestStore(), {
+		coords: { time: ["2026-01-01", "2026-01-02", "2026-01-03"] },
+		variables: { v: { dims: ["time"], dataType: "int8" } },
+	});
+	const near = new Date("2026-01-01");
+	await Promise.all(
+		[1, 2, 3].map((day) => {
+			near.setUTCDate(day);
+			return dataset.write("v", { time: { near } }, day);
+		}),
+	);
+	assert.deepEqual([...(await dataset.read("v")).data], [1, 2, 3]);
+});
