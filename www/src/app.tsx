@@ -8,6 +8,7 @@ import { useTask } from "./hooks.ts";
 import { useNavigation, type View } from "./view.ts";
 import { LineViewer } from "./viewer/line-viewer.tsx";
 import { FolderButton, OpenForm } from "./viewer/open-form.tsx";
+import { dateShown } from "./viewer/positions.ts";
 import { Status } from "./viewer/status.tsx";
 import { VariablePicker } from "./viewer/variable-picker.tsx";
 import { Viewer } from "./viewer/viewer.tsx";
@@ -19,6 +20,7 @@ export function App() {
 	const source = useTask(openSource, place);
 	const path = view.variable ? view.variable.replace(/^\/*/, "/") : source.value?.first;
 	const variable = useTask(openVariable, source.value, path);
+	const mapped = variable.value && "x" in variable.value ? (variable.value as Mapped) : undefined;
 
 	function open(choices: Partial<View>) {
 		visit(choices);
@@ -60,15 +62,16 @@ export function App() {
 					path={path}
 					onChoose={(variable) => {
 						const { url, folder, at, flip, zoom, cell } = view;
-						visit({ url, folder, at, flip, zoom, cell, variable });
+						const date = (mapped && dateShown(mapped, view)) ?? view.date;
+						visit({ url, folder, at, date, flip, zoom, cell, variable });
 					}}
 				/>
 			</section>
 			<section id="result" tabIndex={-1} aria-label="The array">
 				{!variable.value ? (
 					<div class="card blank">{waiting}</div>
-				) : "x" in variable.value ? (
-					<Viewer variable={variable.value as Mapped} view={view} adjust={adjust} />
+				) : mapped ? (
+					<Viewer variable={mapped} view={view} adjust={adjust} />
 				) : (
 					<LineViewer variable={variable.value} />
 				)}

@@ -4,7 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 
 const KEYS = [
 	...["url", "folder", "variable"],
-	...["at", "flip", "zoom", "cell"],
+	...["at", "date", "flip", "zoom", "cell"],
 	...["low", "high", "refit"],
 	...["convention", "type", "bound", "prefer", "rounding", "compressor", "min", "max"],
 ] as const;

@@ -143,6 +143,55 @@ await publishGrid(
 	(column) => column,
 );
 
+const hours = (step) => ({
+	values: steps(8, 0, step),
+	attrs: { units: "hours since 2026-01-01" },
+});
+const [LAT, DIMS] = [
+	[60, 60, 50, 50],
+	["y", "x"],
+];
+const curved = new Map();
+await createDataset(curved, {
+	coords: {
+		...{ often: hours(6), daily: hours(24), y: [0, 1], x: [0, 1] },
+		latitude: { values: LAT, dims: DIMS, attrs: { units: "degrees_north" } },
+		issued: { values: null, attrs: hours(1).attrs },
+	},
+	variables: {
+		a: { dims: ["often", ...DIMS], dataType: "float32" },
+		b: { dims: ["daily", ...DIMS], dataType: "float32" },
+	},
+}).then((dataset) =>
+	dataset.write(
+		"a",
+		null,
+		Float32Array.from({ length: 32 }, (_, at) => at),
+	),
+);
+await publish("curved", curved);
+
+flow("a 2-D latitude says where north is, though the rows are numbered", async (user) => {
+	await user.page.setViewport({ width: 1366, height: 657 });
+	await user.view({ url: `${STORES}curved`, variable: "a" });
+	await user.shows(".warning", /north up by its "latitude"/);
+	await user.reads(cellIn(2, 2)(0, 0), /60°N.*\[0, 0, 0\]/);
+	for (const part of ["#source-map .legend", "#source-map output"])
+		assert.ok((await bottomOf(user, part)) <= 657, part);
+});
+
+flow("the date outlasts a variable with other steps, and NaT can be packed", async (user) => {
+	await user.view({ url: `${STORES}curved`, variable: "a", at: "often:5" });
+	await user.shows("#slice-0", /2026-01-02 06:00/);
+	await user.shows("#packed-compressed", /\d/);
+	await user.choose("#variable", "/b");
+	await user.shows(".slice p", /daily 2026-01-02$/);
+	await user.type("#at-0", "7");
+	await user.shows(".slice p", /daily 2026-01-08$/);
+	await user.choose("#variable", "/a");
+	await user.shows(".slice p", /often 2026-01-02 18:00$/);
+});
+
 flow("at the closest zoom the cursor moves a cell at a time, and Enter picks it", async (user) => {
 	await user.view({ zoom: "45,0.5,0.5" });
 	await user.shows("#keys", /Arrow keys.*Enter/);

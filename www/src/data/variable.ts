@@ -165,7 +165,9 @@ function mapped(variable: Variable, isAlone: boolean): Mapped {
 	const latitude = auxiliaries.find(
 		({ role, dims }) => role === "latitude" && dims.includes(y.dim),
 	);
-	if (!y.coordinates && latitude?.coordinates) {
+	// Numbers with no units, such as 0, 1, 2, say nothing of north.
+	const isPlaced = y.coordinates && (y.role === "latitude" || y.attributes.units);
+	if (!isPlaced && latitude?.coordinates) {
 		const middle = axes.map(({ size }) => size >> 1);
 		const [first = 0, last = 0] = [0, y.size - 1].map((row) =>
 			Number(

@@ -59,9 +59,9 @@ function rulerOf(axis: Axis, isVertical: boolean, isFlipped: boolean): Ruler {
 	const edges = centres ? edgesOf(centres) : [-0.5, axis.size - 0.5];
 	const [first = 0, last = 1] = [edges[0], edges.at(-1)];
 	// Rows, times and depths run downwards, and every other coordinate upwards.
+	const byItself = !!centres && axis.role !== "time" && axis.attributes.positive !== "down";
 	const runsUp =
-		isVertical &&
-		(centres ? axis.role !== "time" && axis.attributes.positive !== "down" : !!axis.runsNorth);
+		isVertical && (axis.runsNorth === undefined ? byItself : axis.runsNorth === last > first);
 	const [from, to] = last > first === (runsUp === isFlipped) ? [first, last] : [last, first];
 	const shares = edges.map((edge) => (edge - from) / (to - from));
 	const indices = centres ? [...edges.keys()] : [0, axis.size];

@@ -42,10 +42,10 @@ function sampleOf(labels: Labels, offsets: number[]) {
 		return { values, dataType: typeOf(values), attrs };
 	// As labels, times get units that xarray reads, whatever they had.
 	const { units: _, ...others } = attrs;
-	return {
-		values: decodeTimes(values, labels.attributes),
-		attrs: { calendar: "standard", ...others },
-	};
+	const times = decodeTimes(values, labels.attributes);
+	// NaT alone does not show that it is a time.
+	const units = !times.some(Boolean) && { units: "seconds since 1970-01-01" };
+	return { values: times, attrs: { calendar: "standard", ...others, ...units } };
 }
 
 export function subjectOf({ name, axes, auxiliaries, array }: Variable, spans: Span[]): Subject {

@@ -10,10 +10,11 @@ import { MapFigure, type Stage } from "../map/map.tsx";
 import { indexOf } from "../map/sampling.ts";
 import { readViewport, spellViewport } from "../map/viewport.ts";
 import { PackPanel } from "../pack/panel.tsx";
-import { indexWithin, type Navigation, numbersIn, readPositions, withPosition } from "../view.ts";
+import { indexWithin, type Navigation, numbersIn, withPosition } from "../view.ts";
 import { ColourRange, useScale } from "./colour-range.tsx";
 import { Facts, Warnings } from "./facts.tsx";
 import { PassingButton } from "./passing-button.tsx";
+import { positionsOf, timeOf } from "./positions.ts";
 import { PickedValue, Series, seriesAxis } from "./series.tsx";
 import { Slices } from "./slices.tsx";
 import { Status } from "./status.tsx";
@@ -35,9 +36,12 @@ export function Viewer({ variable, view, adjust }: Props) {
 		viewport,
 		onViewport: (to) => adjust({ zoom: spellViewport(to) }),
 	};
-	const at = useStable(readPositions(view.at, axes));
+	const at = useStable(positionsOf(variable, view));
 	const onMove = (dimension: number, index: number) =>
-		adjust({ at: withPosition(view.at, axes, dimension, index) });
+		adjust({
+			at: withPosition(view.at, axes, dimension, index),
+			...(dimension === timeOf(variable)?.dimension && { date: "" }),
+		});
 
 	const { field, layers, task, excess, allowExcess } = useFields(variable, grid, viewport, at);
 	const scale = useScale(layers.at(-1), view);
