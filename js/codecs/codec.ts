@@ -66,7 +66,8 @@ export function plainParts(wanted: Wanted, length: number, header: Uint8Array): 
 	const PAGE = 256;
 	const [pages, spans] = [wanted(PAGE), [] as Span[]];
 	for (let first = pages.indexOf(1), end = 0; first >= 0; first = pages.indexOf(1, end)) {
-		end = pages.indexOf(0, first) < 0 ? pages.length : pages.indexOf(0, first);
+		const gap = pages.indexOf(0, first);
+		end = gap < 0 ? pages.length : gap;
 		spans.push({
 			offset: header.length + first * PAGE,
 			length: Math.min(end * PAGE, length) - first * PAGE,

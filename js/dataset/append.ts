@@ -75,7 +75,8 @@ export async function append(
 			"invalid_config",
 			`${uneven.name} has ${lengthOf(uneven, dim)} cells along ${dim}, which has ${start}`,
 		);
-	const snapshot = new Snapshot(context, catalog);
+	const involved = new Set([...entries, ...catalog.entries.filter(isIndex)]);
+	const snapshot = new Snapshot(context, { ...catalog, entries: [...involved] });
 	for (const { name, dims } of entries) {
 		const picks = dims.map((each) => (each === dim ? undefined : WHOLE));
 		const member = snapshot.member(name);
@@ -96,15 +97,15 @@ export async function append(
 		);
 		let isRepeat = unlisted.every(({ entry, shape }) => `${shape}` === `${entry.shape}`);
 		if (coordinate) {
-			const axisOf = (entry: Entry) =>
-				unlessAborted(loadAxis(new Member(context, entry)), options.signal);
-			const added = await naming(
-				dim,
-				(async () => labelsOf(new Member(context, coordinate), values[dim]))(),
-			);
-			checkContinues(await axisOf(coordinate), added);
+			const axisOf = (member: Member) => unlessAborted(loadAxis(member), options.signal);
+			const old = snapshot.member(coordinate.name);
+			const added = await naming(dim, (async () => labelsOf(old, values[dim]))());
+			checkContinues(await axisOf(old), added);
 			const begun = unlisted.find(({ entry }) => isIndex(entry));
-			if (begun) isRepeat &&= `${(await axisOf(begun.entry)).values.slice(start)}` === `${added}`;
+			if (begun && isRepeat) {
+				const { values: stored } = await axisOf(new Member(context, begun.entry));
+				isRepeat = `${stored.slice(start)}` === `${added}`;
+			}
 		}
 		if (!isRepeat) {
 			const reason = `${unlisted[0]?.entry.name} is longer than the consolidated metadata says, so this would overwrite an append`;

@@ -127,8 +127,10 @@ function tableKey(axis: Axis, key: Key | null): string {
 }
 
 function tableOf(axis: Axis): Map<string, number> {
-	const table = tables.get(axis) ?? new Map<string, number>();
-	for (let index = tables.has(axis) ? axis.length : 0; index < axis.length; index++) {
+	const known = tables.get(axis);
+	if (known) return known;
+	const table = new Map<string, number>();
+	for (let index = 0; index < axis.length; index++) {
 		const key = tableKey(axis, axis.keyAt(index));
 		table.set(key, table.has(key) ? -1 : index);
 	}

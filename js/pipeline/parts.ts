@@ -21,12 +21,15 @@ const decodedLength = ({ chunkShape, storedType }: Layout) =>
 /** The steps that move bytes from their element. */
 const movingSteps = ({ steps }: Layout) => steps.slice(steps[0]?.codec === BYTES ? 1 : 0);
 
-export function mayNeedLittle({ layout, needsRegistry }: Pipeline, windows: Window[]): boolean {
+export function mayNeedLittle(pipeline: Pipeline, windows: Window[]): boolean {
+	const { layout } = pipeline;
 	const steps = movingSteps(layout);
 	const hasParts = steps.length <= 1 && steps.every(({ codec }) => codec === blosc.name);
 	const cells = windows.reduce((sum, window) => sum + cellCount(window), 0);
 	const isLittle = cells < LARGEST_SHARE * elementCount(layout.chunkShape);
-	return hasParts && isLittle && decodedLength(layout) >= LEAST_CHUNK_BYTES && !needsRegistry;
+	return (
+		hasParts && isLittle && decodedLength(layout) >= LEAST_CHUNK_BYTES && !pipeline.needsRegistry
+	);
 }
 
 /** How much of a chunk's start `planParts` must see, as far as `head` shows. */
