@@ -5,10 +5,17 @@
  */
 
 import { unlessAborted } from "./base/abort.ts";
-import { elementCount, isChunk, isNumericArray, isShape, typeOfArray } from "./base/arrays.ts";
+import {
+	elementCount,
+	isChunk,
+	isList,
+	isNumericArray,
+	isShape,
+	typeOfArray,
+} from "./base/arrays.ts";
 import { isNumeric, sizeOf, spell } from "./base/data-types.ts";
 import { naming, refuseInput, within } from "./base/errors.ts";
-import { isRecord } from "./base/snapshot.ts";
+import { isRecord, mapValues } from "./base/snapshot.ts";
 import { REGISTERED_CODECS } from "./codecs/registries.ts";
 import { Call, checkOptions } from "./io/call.ts";
 import { HANDLE } from "./io/handle.ts";
@@ -37,6 +44,7 @@ const lent = {
 	elementCount,
 	HANDLE,
 	isChunk,
+	isList,
 	isNumeric,
 	isNumericArray,
 	isRecord,
@@ -46,6 +54,7 @@ const lent = {
 	LAYOUT,
 	layoutOf,
 	literalOf,
+	mapValues,
 	naming,
 	packingIn,
 	parseDocument,

@@ -40,6 +40,10 @@ export function nativeConstructor(dataType: string): ArrayConstructor {
 	return CONSTRUCTORS[dataType as TypeInfo["carrier"]] ?? Float16;
 }
 
+export function isList(value: unknown): value is ArrayLike<unknown> {
+	return Array.isArray(value) || isNumericArray(value);
+}
+
 /** The class that holds a type. A float narrower than 32 bits travels as its bits. */
 export function carrierOf(dataType: string): ArrayConstructor {
 	const size = sizeOf(dataType);

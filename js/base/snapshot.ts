@@ -13,6 +13,10 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 	return Object.prototype.toString.call(value) === "[object Object]";
 }
 
+export function mapValues(record: object, change: (value: unknown) => unknown) {
+	return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+}
+
 export function snapshot(source: unknown): unknown {
 	let values = 0;
 	function copy(value: unknown, depth: number): unknown {

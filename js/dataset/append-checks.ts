@@ -3,15 +3,13 @@
 import type { Scalar } from "../base/types.ts";
 import { type Axis, directionOf, type Key } from "./axis.ts";
 import { type Catalog, type Entry, entriesIn, isIndex } from "./catalog.ts";
-import { elementCount, isChunk, isNumeric, isNumericArray, refuseInput } from "./core.ts";
+import { elementCount, isChunk, isList, isNumeric, refuseInput } from "./core.ts";
 import type { Member } from "./member.ts";
 import { listed } from "./snapshot.ts";
 import { NOT_A_TIME } from "./times.ts";
 import { heldAs } from "./values.ts";
 
 export const lengthOf = ({ dims, shape }: Entry, dim: string) => shape[dims.indexOf(dim)] as number;
-const isList = (value: unknown): value is ArrayLike<unknown> =>
-	Array.isArray(value) || isNumericArray(value);
 
 export function arraysOn(
 	catalog: Catalog,

@@ -1,9 +1,6 @@
 /** Attributes, between JSON as Python writes it and JavaScript's values. */
 
-import { isNumericArray, isRecord, literalOf, refuseInput, tagged } from "./core.ts";
-
-const mapValues = (record: object, change: (value: unknown) => unknown) =>
-	Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
+import { isList, isRecord, literalOf, mapValues, refuseInput, tagged } from "./core.ts";
 
 /** An integer that a number would round becomes a bigint. */
 export function fromJson<Value>(value: Value): Value {
@@ -27,7 +24,7 @@ const MAX_DEPTH = 64;
 export function toJson(value: unknown, depth = 0): unknown {
 	if (depth > MAX_DEPTH) refuseInput(`attrs are nested more than ${MAX_DEPTH} deep`);
 	const inner = (each: unknown) => toJson(each, depth + 1);
-	if (Array.isArray(value) || isNumericArray(value)) return Array.from(value as unknown[], inner);
+	if (isList(value)) return Array.from(value, inner);
 	if (isRecord(value)) return mapValues(value, inner);
 	if (Object.is(value, -0)) return tagged("-0.0");
 	const isLost =

@@ -13,6 +13,7 @@ import {
 	sizeOf,
 } from "./core.ts";
 import { plainRecipe, recipeOf } from "./new-packing.ts";
+import { NOT_A_TIME } from "./times.ts";
 import type { Compressor, VariableSpec } from "./types.ts";
 
 const BYTES = { name: "bytes", configuration: { endian: "little" } };
@@ -116,7 +117,7 @@ export function arrayDocument(spec: VariableSpec, shape: number[]): JsonObject {
 		chunk_grid: { name: "regular", configuration: { chunk_shape: shardShape ?? chunkShape } },
 		chunk_key_encoding: { name: "default", configuration: { separator: "/" } },
 		// A time that was never written is NaT.
-		fill_value: isTime ? toJson(-(2n ** 63n)) : recipe.fillValue,
+		fill_value: isTime ? toJson(NOT_A_TIME) : recipe.fillValue,
 		codecs: shardShape ? [{ name: "sharding_indexed", configuration: sharding }] : codecs,
 		attributes: { ...(toJson(attrs) as JsonObject), ...recipe.attributes },
 		dimension_names: dims,

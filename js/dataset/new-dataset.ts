@@ -4,6 +4,7 @@ import type { JsonObject } from "../base/types.ts";
 import { coordinatesIn } from "./catalog.ts";
 import {
 	checkMembers,
+	isList,
 	isNumericArray,
 	isRecord,
 	isShape,
@@ -44,8 +45,8 @@ function typeOfLabels(values: ArrayLike<unknown>, attrs: JsonObject): string {
 function coordinateOf(name: string, given: unknown, isUnused: boolean): NewArray {
 	const spec = isRecord(given) ? given : { values: given };
 	checkMembers(spec, "a coordinate", ["values", ...MEMBERS]);
-	const isList = Array.isArray(spec.values) || isNumericArray(spec.values);
-	const values = (isList ? spec.values : [spec.values]) as unknown[];
+	const isMany = isList(spec.values);
+	const values = (isMany ? spec.values : [spec.values]) as unknown[];
 	let attrs = checkAttributes(spec.attrs);
 	const isTime =
 		values.some(looksLikeTime) && values.every((label) => label === null || looksLikeTime(label));
@@ -62,7 +63,7 @@ function coordinateOf(name: string, given: unknown, isUnused: boolean): NewArray
 	const scale = timeScaleOf(attrs);
 	if (isTime && typeof scale === "string") refuseInput(scale);
 	const dims = (spec.dims ??
-		(!isList || (isUnused && values.length === 1) ? [] : [name])) as string[];
+		(!isMany || (isUnused && values.length === 1) ? [] : [name])) as string[];
 	const room = `${dims}` === name && {
 		shape: [values.length],
 		chunkShape: [Math.min(Math.max(values.length, LEAST_LABELS), MOST_LABELS)],

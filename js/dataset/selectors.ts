@@ -5,8 +5,9 @@ import type { Axis } from "./axis.ts";
 import {
 	CodecError,
 	checkMembers,
-	isNumericArray,
+	isList,
 	isRecord,
+	mapValues,
 	refuseInput,
 	select,
 	within,
@@ -25,17 +26,13 @@ export interface Pick {
 
 export const WHOLE: Pick = { selection: null, isList: false };
 
-const isList = (given: unknown): given is ArrayLike<unknown> =>
-	Array.isArray(given) || isNumericArray(given);
-
 /** A caller may reuse a selector, or move a Date on, while the coordinate is fetched. */
 function copied(given: unknown, depth = 3): unknown {
 	const inner = (each: unknown) => copied(each, depth - 1);
 	if (depth === 0) return given;
 	if (given instanceof Date) return new Date(given);
 	if (isList(given)) return Array.from(given, inner);
-	if (!isRecord(given)) return given;
-	return Object.fromEntries(Object.entries(given).map(([name, each]) => [name, inner(each)]));
+	return isRecord(given) ? mapValues(given, inner) : given;
 }
 
 function eachOf(given: unknown, find: (label: unknown) => number): Pick {

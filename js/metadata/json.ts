@@ -7,7 +7,7 @@
 
 import { type Spelled, spell } from "../base/data-types.ts";
 import { CodecError } from "../base/errors.ts";
-import { isRecord } from "../base/snapshot.ts";
+import { isRecord, mapValues } from "../base/snapshot.ts";
 import type { JsonObject } from "../base/types.ts";
 
 /** The largest archives have consolidated documents of a few tens of megabytes. */
@@ -118,9 +118,7 @@ export function hasTag(value: unknown): boolean {
 export function untagged(value: unknown): unknown {
 	if (!hasTag(value)) return value;
 	if (Array.isArray(value)) return value.map(untagged);
-	if (isRecord(value)) {
-		return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, untagged(item)]));
-	}
+	if (isRecord(value)) return mapValues(value, untagged);
 	const literal = literalOf(value) as string;
 	const number = Number(literal);
 	return /^-?\d{1,40}$/.test(literal) && !Number.isSafeInteger(number) ? literal : spell(number);

@@ -3,7 +3,7 @@
  * strand of one index, a strand of three, and a strand with a list. Paired lists are one strand.
  */
 
-import { isNumericArray } from "../base/arrays.ts";
+import { isList, isNumericArray } from "../base/arrays.ts";
 import { reading, refuseInput } from "../base/errors.ts";
 import type { NumericArray } from "../base/types.ts";
 
@@ -86,8 +86,6 @@ function sliceStrand(given: unknown, length: number, axis: number): Strand {
 	const start = clamp(from);
 	return strandOf(axis, Math.max(0, Math.ceil((clamp(to) - start) / step)), { start, step });
 }
-
-const isList = (given: unknown) => Array.isArray(given) || isNumericArray(given);
 
 /** Whether lists are taken each on its own axis, or together: all, or those of the axes given. */
 export type Pairing = "outer" | "paired" | number[];
